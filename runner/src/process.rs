@@ -5,6 +5,7 @@ mod group;
 mod owner;
 mod stat;
 pub(crate) mod strays;
+mod tether;
 mod usage;
 
 use std::collections::BTreeMap;

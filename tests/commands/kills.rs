@@ -79,27 +79,33 @@ fn a_hundred_kills_lose_and_repeat_nothing() {
 }
 
 #[test]
-fn the_next_run_removes_what_a_killed_one_left_and_spares_a_living_one() {
-    let script =
-        format!(r#"if {IS_CASE}; then sleep 600 & echo $! >"$0.part"; mv "$0.part" "$0.pid"; wait; fi"#);
+fn a_kill_ends_the_builds_and_the_next_run_removes_the_rest_and_spares_a_living_one() {
+    let script = format!(
+        r#"if {IS_CASE}; then
+             sleep 600 & echo $! >"$0.child"; setsid sleep 600 & echo $! >"$0.part"; mv "$0.part" "$0.stray"; wait
+           fi"#
+    );
     let rig = Rig::new().with_wrapped_gcc("slow", &script);
     let mut run = rig.command("run --out out --cases 1").stderr(Stdio::null()).spawn().unwrap();
-    wait_until("a build hangs", || rig.path("slow.pid").exists());
-    let stat = format!("/proc/{}/stat", rig.read("slow.pid").trim());
-    let is_alive = || fs::read_to_string(&stat).is_ok_and(|stat| !stat.contains(") Z "));
+    wait_until("a build hangs", || rig.path("slow.stray").exists());
+    let is_alive = |file| {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", rig.read(file).trim()));
+        stat.is_ok_and(|stat| !stat.contains(") Z "))
+    };
     let scratch = || entries(&rig.path("scratch")).len();
 
     let before = scratch();
     rig.offuzz("toolchains");
-    let spared = (is_alive(), scratch());
+    let spared = (is_alive("slow.child"), is_alive("slow.stray"), scratch());
     run.kill().unwrap();
     run.wait().unwrap();
-    assert_eq!(spared, (true, before));
-    assert_ne!(scratch(), 0);
+    assert_eq!(spared, (true, true, before));
+    wait_until("the compiler's child is dead", || !is_alive("slow.child"));
+    assert!(scratch() > 0 && is_alive("slow.stray"));
 
     rig.offuzz("toolchains");
     assert_eq!(scratch(), 0);
-    wait_until("the compiler's child is dead", || !is_alive());
+    wait_until("the child that left its group is dead", || !is_alive("slow.stray"));
 }
 
 #[test]

@@ -3,23 +3,26 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStderr, ChildStdout, Command, ExitStatus};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use rustix::io::retry_on_intr;
 use rustix::process::{
-    Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions, kill_process_group, nice,
-    set_parent_process_death_signal, setrlimit, waitid,
+    Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions, getrlimit, kill_process_group, nice, setrlimit,
+    waitid,
 };
 use tokio::sync::oneshot;
 use wait4::Wait4;
 
 use super::strays;
+use super::tether::Tether;
 use super::usage::Usage;
 use crate::leftovers;
 
 const REAP_GRACE: Duration = Duration::from_millis(200);
 const NICENESS: i32 = 10;
+/// Each group takes four descriptors, and the usual 1,024 are too few for a large node.
+const OPEN_FILES: u64 = 8192;
 
 pub(super) struct Exit {
     pub(super) status: ExitStatus,
@@ -36,18 +39,24 @@ pub(super) struct Group {
 
 impl Group {
     /// Each group has a thread of its own, for two reasons: tokio reaps without `wait4`, which alone
-    /// gives CPU time, and the parent-death signal follows the thread that spawned.
+    /// gives CPU time, and a process has the niceness of the thread that spawned it.
     pub(super) async fn start(
         mut command: Command,
         yields: bool,
     ) -> io::Result<(Group, ChildStdout, ChildStderr)> {
         let lineage = format!("{:016x}", fastrand::u64(..));
         command.process_group(0).env(strays::LINEAGE, &lineage);
-        // SAFETY: `confine` makes only system calls, and neither allocates nor locks.
-        unsafe { command.pre_exec(move || confine(yields)) };
-        let (report_start, started) = oneshot::channel();
-        std::thread::Builder::new().name("reaper".into()).spawn(move || match command.spawn() {
+        set_limits();
+        let (tether, (report_start, started)) = (Tether::new()?, oneshot::channel());
+        let mut spawn = move || {
+            if yields {
+                nice(NICENESS).ok();
+            }
+            command.spawn()
+        };
+        std::thread::Builder::new().name("reaper".into()).spawn(move || match spawn() {
             Ok(mut child) => {
+                tether.tie(Pid::from_child(&child));
                 let leader = Arc::new(Mutex::new(Some(Pid::from_child(&child))));
                 let (report_exit, exit) = oneshot::channel();
                 let group = Group { leader: leader.clone(), exit };
@@ -89,13 +98,15 @@ impl Drop for Group {
     }
 }
 
-/// No core dumps, and no program left holding a GPU when offuzz itself is killed.
-fn confine(yields: bool) -> io::Result<()> {
-    if yields {
-        nice(NICENESS).ok();
-    }
-    setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
-    Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
+/// They are offuzz's own, and inherited: setting them for a child alone would take a `fork`.
+fn set_limits() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) }).ok();
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        let current = current.map(|own| own.max(OPEN_FILES).min(maximum.unwrap_or(u64::MAX)));
+        setrlimit(Resource::Nofile, Rlimit { current, maximum }).ok();
+    });
 }
 
 /// Kills what the leader left behind while, as a zombie, it still holds the group's id.

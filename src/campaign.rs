@@ -10,6 +10,7 @@ mod candidate;
 mod desk;
 mod display;
 mod gate;
+mod gates;
 mod isolation;
 mod job;
 mod journal;
@@ -40,11 +41,12 @@ use crate::options::ToolchainFlags;
 use crate::store::{Log, Store, Tally};
 use candidate::Candidate;
 use desk::Desk;
+use gates::Gates;
 use job::{Attempt, Fates, Job, doubted_failures, failures};
 use journal::{Accounted, Journal};
 use outages::Replaced;
 use schedule::Schedule;
-use supply::Supply;
+use supply::{Offer, Supply};
 use watch::{Proof, Watch};
 
 /// The most jobs in flight for each build at once. The surplus runs its programs.
@@ -93,6 +95,7 @@ pub(crate) struct Campaign<'a> {
     impatient: &'a [Variant],
     workshop: &'a Workshop,
     watch: &'a Watch,
+    gates: &'a Gates,
     /// For each variant, since when.
     paused: Vec<Option<Instant>>,
     /// Each gives its variant's place once that no longer fails.
@@ -141,15 +144,17 @@ impl Campaign<'_> {
             let batch = pace.fuzzing.and_then(|fuzzing| fuzzing.batch);
             let turn = log.tally().seeds.len() as usize + worker.rank as usize;
             let impatient: Vec<_> = variants.iter().map(Variant::impatient).collect();
+            let gates = Arc::new(Gates::new(Arc::clone(&variants)));
             let campaign = Campaign {
                 variants: &variants,
                 impatient: &impatient,
                 workshop: &workshop,
                 watch: &watch,
+                gates: &gates,
                 paused: vec![None; variants.len()],
                 nurses: FuturesUnordered::new(),
-                supply: Supply::new(selection, log.tally(), Arc::clone(&variants), worker, pace)?,
-                schedule: Schedule::new(&variants, batch, turn),
+                supply: Supply::new(selection, log.tally(), Arc::clone(&gates), worker, pace)?,
+                schedule: Schedule::new(&variants, &gates, batch, turn),
                 desk: Desk::open(store, &variants, workshop.clone(), watch.clone(), pace)?,
                 journal: Journal::open(store, log, flags, &variants, &workshop, pace, accounted)?,
                 in_flight: FuturesUnordered::new(),
@@ -191,7 +196,7 @@ impl Campaign<'_> {
         loop {
             self.desk.file_reports()?;
             if let Some(drafted) = self.desk.take_changes() {
-                self.schedule.heed(&self.desk.findings());
+                self.gates.heed(&self.desk.findings());
                 self.journal.note_findings(&self.desk.roll(), drafted)?;
             }
             for news in self.desk.take_news() {
@@ -229,9 +234,12 @@ impl Campaign<'_> {
                 // Jobs under way build first, and the gate learns from them before it sees the next.
                 () = self.workshop.vacancy(), if waiting > 0 && self.in_flight.len() < width => self.start_next(),
                 case = self.supply.next(), if is_drawing && waiting < JOBS_AHEAD => {
-                    let (candidate, skipped) = case?;
+                    let (offer, skipped) = case?;
                     self.journal.skip(skipped)?;
-                    self.admit(candidate);
+                    match offer {
+                        Offer::Case(candidate) => self.admit(candidate),
+                        Offer::Held { seed, variants } => self.journal.hold(seed, variants)?,
+                    }
                 }
             }
         }

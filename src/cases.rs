@@ -32,8 +32,8 @@ pub(crate) struct Selection {
     pub(crate) aims: Vec<Aim>,
 }
 
-pub(crate) struct Draw {
-    pub(crate) generated: Generated,
+pub(crate) struct Draw<T> {
+    pub(crate) drawn: T,
     /// The seeds before it that gave no case to use.
     pub(crate) skipped: Vec<u64>,
 }
@@ -46,30 +46,31 @@ impl Selection {
     /// The cases of all seeds, in their order.
     pub(crate) fn cases(&self, threads: usize) -> Result<impl Iterator<Item = Result<Generated>> + use<>> {
         let first = self.seed;
-        let draws = self.draws(threads, (0..).map(move |offset| first.wrapping_add(offset)), |_| true)?;
-        Ok(draws.map(|draw| Ok(draw?.generated)))
+        let seeds = (0..).map(move |offset| first.wrapping_add(offset));
+        let draws = self.draws(threads, seeds, |request, seed| request.generate(seed).ok())?;
+        Ok(draws.map(|draw| Ok(draw?.drawn)))
     }
 
-    /// The `wanted` cases of these seeds, in their order.
-    pub(crate) fn draws<Seeds: Iterator<Item = u64>, Wanted: Fn(&Generated) -> bool>(
+    /// What `make` makes of these seeds, in their order.
+    pub(crate) fn draws<T: Send, Seeds: Iterator<Item = u64>, Make: Fn(&Request, u64) -> Option<T> + Sync>(
         &self,
         threads: usize,
         mut seeds: Seeds,
-        wanted: Wanted,
-    ) -> Result<impl Iterator<Item = Result<Draw>> + use<Seeds, Wanted>> {
+        make: Make,
+    ) -> Result<impl Iterator<Item = Result<Draw<T>>> + use<T, Seeds, Make>> {
         let request = self.request()?;
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
         let chunks = std::iter::repeat_with(move || {
             let chunk: Vec<u64> = seeds.by_ref().take(CHUNK * threads).collect();
-            let draw = |seed| (seed, request.generate(seed).ok());
+            let draw = |seed| (seed, make(&request, seed));
             pool.install(|| chunk.into_par_iter().map(draw).collect::<Vec<_>>())
         });
-        let mut drawn = chunks.flatten();
+        let mut made = chunks.flatten();
         Ok(std::iter::repeat_with(move || {
             let mut skipped = Vec::new();
-            for (seed, generated) in drawn.by_ref().take(PATIENCE) {
-                match generated.filter(&wanted) {
-                    Some(generated) => return Ok(Draw { generated, skipped }),
+            for (seed, drawn) in made.by_ref().take(PATIENCE) {
+                match drawn {
+                    Some(drawn) => return Ok(Draw { drawn, skipped }),
                     None => skipped.push(seed),
                 }
             }

@@ -46,6 +46,9 @@ pub struct Generated {
     pub attempts: u32,
 }
 
+/// Whether a draft of a case is of no use to the caller.
+type Shuns<'f> = &'f mut dyn FnMut(&Case, Language) -> bool;
+
 #[derive(Clone, Copy, Debug, Error)]
 #[error("seed {0} gives no case that meets the request")]
 pub struct Barren(pub u64);
@@ -90,7 +93,8 @@ impl Request {
                 newest.iter().map(|(language, newest)| format!("{language} up to OpenMP {newest}")).collect();
             return Err(RequestError::NothingWanted(asked.join(" or ")));
         }
-        match request.languages.iter().find(|part| request.generate_in(part, 0).is_err()) {
+        match request.languages.iter().find(|part| request.generate_in(part, 0, &mut |_, _| false).is_none())
+        {
             Some(part) => Err(RequestError::Unsatisfiable(part.language.to_string())),
             None => Ok(request),
         }
@@ -117,25 +121,56 @@ impl Request {
 
     /// Without aims, seeds take the languages in turn.
     pub fn generate(&self, seed: u64) -> Result<Generated, Barren> {
-        if !self.goals.is_empty() {
-            return seeded::generate(self, &self.goals, seed).ok_or(Barren(seed));
-        }
-        self.generate_in(&self.languages[(seed % self.languages.len() as u64) as usize], seed)
+        self.generate_unless(seed, |_, _| false).ok_or(Barren(seed))
     }
 
-    fn generate_in(&self, part: &InLanguage, seed: u64) -> Result<Generated, Barren> {
+    /// The same case, or none. `shuns` may see drafts of it before they are interpreted, and give the seed up.
+    /// It sees none where atoms or aims are wanted, as the interpreter guides those cases from the start.
+    pub fn generate_unless(
+        &self,
+        seed: u64,
+        mut shuns: impl FnMut(&Case, Language) -> bool,
+    ) -> Option<Generated> {
+        if !self.goals.is_empty() {
+            return seeded::generate(self, &self.goals, seed);
+        }
+        self.generate_in(&self.languages[(seed % self.languages.len() as u64) as usize], seed, &mut shuns)
+    }
+
+    fn generate_in(&self, part: &InLanguage, seed: u64, shuns: Shuns) -> Option<Generated> {
         let mut stream = ChaCha8Rng::seed_from_u64(seed);
         let mut bytes = vec![0; config::RANDOM_BYTES];
-        let generated = (1..=config::ATTEMPTS).find_map(|attempts| {
+        for attempts in 1..=config::ATTEMPTS {
             stream.fill_bytes(&mut bytes);
-            let (case, expectation) =
-                self.attempt(part, Dice::new(&bytes), attempts <= config::ATTEMPTS_AT_LOAD)?;
-            Some(Generated { seed, language: part.language, case, expectation, attempts })
-        });
-        generated.ok_or(Barren(seed))
+            let Some(mut builder) = self.grow(part, Dice::new(&bytes)) else { continue };
+            let mut accepted = None;
+            for _ in 0..if builder.features.wanted.is_empty() { config::HASTY_TRIES } else { 0 } {
+                let grown = builder.revise_in_haste(self);
+                if shuns(&builder.case, part.language) {
+                    return None;
+                }
+                accepted = builder.repair_or_revert(grown);
+                if accepted.is_some() {
+                    break;
+                }
+            }
+            let demands_load = attempts <= config::ATTEMPTS_AT_LOAD;
+            if let Some(expectation) = accepted.or_else(|| self.revise_with_care(&mut builder, demands_load))
+            {
+                return Some(Generated {
+                    seed,
+                    language: part.language,
+                    case: builder.case,
+                    expectation,
+                    attempts,
+                });
+            }
+        }
+        None
     }
 
-    fn attempt(&self, part: &InLanguage, mut dice: Dice, demands_load: bool) -> Option<(Case, Expectation)> {
+    /// `None` if the case has an excluded atom, or lacks a wanted one that no revision brings.
+    fn grow<'a>(&'a self, part: &'a InLanguage, mut dice: Dice<'a>) -> Option<Builder<'a>> {
         let (language, wanted) = (part.language, &part.wanted[dice.below(part.wanted.len())]);
         let drawn = dice.weighted(config::VERSIONS)?.min(part.newest);
         let version = wanted.iter().map(|atom| atom.since()).fold(drawn, Version::max);
@@ -143,15 +178,14 @@ impl Request {
         let mut builder = Builder::new(dice, features, language, version);
         builder.build();
         let grown = LazyCell::new(|| builder.case.atoms(language));
-        if !wanted.iter().all(|&atom| is_revised_in(atom) || grown.contains(&atom))
-            || !self.admits_lazily(&grown)
-        {
-            return None;
-        }
-        let hasty_tries = if wanted.is_empty() { config::HASTY_TRIES } else { 0 };
-        if let Some(expectation) = (0..hasty_tries).find_map(|_| builder.revise_in_haste(self)) {
-            return Some((builder.case, expectation));
-        }
+        let is_fit = wanted.iter().all(|&atom| is_revised_in(atom) || grown.contains(&atom))
+            && self.admits_lazily(&grown);
+        is_fit.then_some(builder)
+    }
+
+    /// Interprets the case as it grew, and after each revision.
+    fn revise_with_care(&self, builder: &mut Builder, demands_load: bool) -> Option<Expectation> {
+        let (language, wanted) = (builder.language, builder.features.wanted);
         let expectation =
             repair(&mut builder.case, language).ok().filter(|own| own.measures_device(&builder.case))?;
         let serves = |case: &Case, expectation: &Expectation, atom: Atom| {
@@ -159,10 +193,7 @@ impl Request {
                 && (!demands_load || bears_load(case, language, expectation, atom))
         };
         let expectation = builder.revise(expectation, &serves, self);
-        wanted
-            .iter()
-            .all(|&atom| serves(&builder.case, &expectation, atom))
-            .then_some((builder.case, expectation))
+        wanted.iter().all(|&atom| serves(&builder.case, &expectation, atom)).then_some(expectation)
     }
 
     pub(crate) fn excluded(&self) -> &AtomSet {

@@ -2,11 +2,13 @@
 
 use std::cell::OnceCell;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 use offuzz_generator::Generated;
 use offuzz_grammar::{AtomSet, Case, Language};
+
+use super::gate::Applicant;
 
 /// Its atoms are worked out once, for every variant's gate and for the log.
 pub(super) struct Candidate {
@@ -17,9 +19,13 @@ pub(super) struct Candidate {
 
 /// A case in a fraction of the memory, for the thousands that gates remember.
 #[derive(Clone)]
-pub(super) struct Packed(Rc<[u8]>);
+pub(super) struct Packed(Arc<[u8]>);
 
 impl Candidate {
+    pub(super) fn applicant(&self) -> Applicant<'_> {
+        Applicant { seed: self.seed, case: &self.case, language: self.language, atoms: &self.atoms }
+    }
+
     pub(super) fn packed(&self) -> Packed {
         let pack = || {
             let json = serde_json::to_vec(&(&self.case, self.language)).expect("a case is plain data");

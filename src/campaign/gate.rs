@@ -6,7 +6,7 @@ mod throttle;
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use offuzz_grammar::{Case, Language};
+use offuzz_grammar::{AtomSet, Case, Language};
 use offuzz_oracle::{Cause, Failure, Stage, Trial};
 use offuzz_runner::{OptLevel, Variant};
 use offuzz_triage::{Finding, Trigger};
@@ -35,7 +35,18 @@ pub(super) struct Gate {
     throttles: HashMap<Kind, Vec<Throttle>>,
     /// Of about the latest hundred cases.
     held_share: f64,
+    /// Likewise, without those that were held back before they were interpreted.
+    held_from_jobs: f64,
     held_in_a_row: u32,
+}
+
+/// What a gate judges a case by.
+#[derive(Clone, Copy)]
+pub(super) struct Applicant<'a> {
+    pub(super) seed: u64,
+    pub(super) case: &'a Case,
+    pub(super) language: Language,
+    pub(super) atoms: &'a AtomSet,
 }
 
 struct Seen {
@@ -62,35 +73,45 @@ struct Odds {
 }
 
 impl Gate {
-    /// Which case it is decides, so that variants with one defect let the same cases through.
+    /// For a case in a job.
     pub(super) fn holds_back(&mut self, candidate: &Candidate, level: OptLevel) -> bool {
-        let mut hasher = DefaultHasher::new();
-        candidate.seed.hash(&mut hasher);
-        let luck = hasher.finish() as f64 / u64::MAX as f64;
-        let is_unlucky = |odds: Odds, _| luck > odds.let_through().max(LEAK * (1.0 - self.held_share));
-        let is_held = self.held_in_a_row < MOST_HELD_IN_A_ROW && self.matches(candidate, level, is_unlucky);
-        self.held_in_a_row = if is_held { self.held_in_a_row + 1 } else { 0 };
-        self.held_share += (f64::from(is_held) - self.held_share) / 100.0;
+        let is_held = self.refuses(candidate.applicant(), level);
+        self.count(is_held);
+        self.held_from_jobs += (f64::from(is_held) - self.held_from_jobs) / 100.0;
         is_held
     }
 
+    /// Which case it is decides, so that variants with one defect let the same cases through.
+    pub(super) fn refuses(&self, applicant: Applicant, level: OptLevel) -> bool {
+        let mut hasher = DefaultHasher::new();
+        applicant.seed.hash(&mut hasher);
+        let luck = hasher.finish() as f64 / u64::MAX as f64;
+        let is_unlucky = |odds: Odds, _| luck > odds.let_through().max(LEAK * (1.0 - self.held_share));
+        self.held_in_a_row < MOST_HELD_IN_A_ROW && self.matches(applicant, level, is_unlucky)
+    }
+
+    pub(super) fn count(&mut self, is_held: bool) {
+        self.held_in_a_row = if is_held { self.held_in_a_row + 1 } else { 0 };
+        self.held_share += (f64::from(is_held) - self.held_share) / 100.0;
+    }
+
     pub(super) fn expects_spoiling(&self, candidate: &Candidate, level: OptLevel) -> bool {
-        self.matches(candidate, level, |odds, spoils| spoils && odds.failing() >= SPOILING)
+        self.matches(candidate.applicant(), level, |odds, spoils| spoils && odds.failing() >= SPOILING)
     }
 
     /// Among the filters and throttles that `counts` takes, by their odds and whether their failure spoils a batch.
-    fn matches(&self, candidate: &Candidate, level: OptLevel, counts: impl Fn(Odds, bool) -> bool) -> bool {
+    fn matches(&self, applicant: Applicant, level: OptLevel, counts: impl Fn(Odds, bool) -> bool) -> bool {
         let mut throttles =
             self.throttles.iter().flat_map(|(kind, all)| all.iter().map(move |own| (kind, own)));
-        throttles.any(|(kind, own)| counts(own.odds, kind.spoils_batch()) && own.matches(&candidate.atoms))
+        throttles.any(|(kind, own)| counts(own.odds, kind.spoils_batch()) && own.matches(applicant.atoms))
             || (self.filters.iter()).any(|own| {
                 counts(own.odds, spoils_batch(own.failure.stage, own.failure.outcome))
-                    && own.matches(&candidate.case, candidate.language, level)
+                    && own.matches(applicant.case, applicant.language, level)
             })
     }
 
-    pub(super) fn held_share(&self) -> f64 {
-        self.held_share
+    pub(super) fn held_from_jobs(&self) -> f64 {
+        self.held_from_jobs
     }
 
     pub(super) fn record(&mut self, candidate: &Candidate, level: OptLevel, trial: &Trial) {
@@ -189,14 +210,14 @@ impl Odds {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use offuzz_generator::Request;
     use offuzz_grammar::{ClauseKind, Version};
     use offuzz_oracle::{Family, Memory, Outcome, Placement};
 
     use super::*;
 
-    fn trial(outcome: Outcome) -> Trial {
+    pub(in crate::campaign) fn trial(outcome: Outcome) -> Trial {
         let (key, message) = ("planted".into(), String::new());
         let failure = Failure { outcome, stage: Stage::Compile, cause: Cause::Unstated, key, message };
         Trial {

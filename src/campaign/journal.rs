@@ -72,17 +72,20 @@ impl<'a> Journal<'a> {
     }
 
     pub(super) fn finish(&mut self, fates: &Fates) -> Result<()> {
+        if fates.attempts.is_empty() {
+            return self.hold(fates.candidate.seed, fates.held.clone());
+        }
         let run = |attempt: &Attempt| {
             let is_known = attempt.standing != Standing::Unexplained;
             Run(attempt.variant, attempt.level, attempt.trial.outcome, attempt.signature(), is_known)
         };
         let runs = fates.attempts.iter().map(run).collect();
-        let atoms = if fates.attempts.is_empty() {
-            AtomBits::default()
-        } else {
-            AtomBits::of(&fates.candidate.atoms)
-        };
+        let atoms = AtomBits::of(&fates.candidate.atoms);
         self.log.append(&Record::Case { seed: fates.candidate.seed, runs, held: fates.held.clone(), atoms })
+    }
+
+    pub(super) fn hold(&mut self, seed: u64, held: Vec<usize>) -> Result<()> {
+        self.log.append(&Record::Case { seed, runs: Vec::new(), held, atoms: AtomBits::default() })
     }
 
     pub(super) fn skip(&mut self, seeds: Vec<u64>) -> Result<()> {

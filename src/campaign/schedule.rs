@@ -4,26 +4,26 @@
 //! same time, each in batches of its own size. So few cases are ever half done.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZero;
 use std::rc::Rc;
 
-use offuzz_generator::Generated;
 use offuzz_grammar::{Language, Version};
 use offuzz_oracle::{Outcome, Placement};
 use offuzz_runner::{Device, OptLevel, Variant};
-use offuzz_triage::Finding;
 
 use super::candidate::Candidate;
-use super::gate::Gate;
+use super::gates::Gates;
 use super::job::{Attempt, Build, Fates, Job};
 use super::pricing::Pricing;
 use super::sizing::{Sizing, spoils_batch};
 
 /// One seed in so many is built standalone. A prime keeps it out of step with whatever else seeds decide.
-const STANDALONE_EVERY: u64 = 31;
+const STANDALONE_EVERY: u64 = 61;
 const FIRST_STANDALONE: u64 = 16;
 
 pub(super) struct Schedule<'a> {
     lanes: Vec<Lane<'a>>,
+    gates: &'a Gates,
     fixed_size: Option<usize>,
     /// By language, version and takers.
     gathering: BTreeMap<(Language, Version, Vec<usize>), Vec<Rc<Candidate>>>,
@@ -34,37 +34,37 @@ struct Lane<'a> {
     variant: &'a Variant,
     sizing: Sizing,
     pricing: Pricing,
-    gate: Gate,
     /// Counts its jobs, to rotate the levels.
     turn: usize,
-    /// It offloads nothing, and a case has shown that. More would show only the same.
-    is_spent: bool,
-    is_paused: bool,
-}
-
-pub(super) fn takes(variant: &Variant, generated: &Generated) -> bool {
-    variant.language == generated.language && variant.takes(generated.case.version)
 }
 
 impl<'a> Schedule<'a> {
     /// `turn` differs between the runs of a campaign, so that short ones do not all use the same level.
-    pub(super) fn new(variants: &'a [Variant], fixed_size: Option<usize>, turn: usize) -> Self {
+    pub(super) fn new(
+        variants: &'a [Variant],
+        gates: &'a Gates,
+        fixed_size: Option<usize>,
+        turn: usize,
+    ) -> Self {
         let lanes = variants.iter().zip(turn..);
         let lanes = lanes.map(|(variant, turn)| Lane {
             variant,
             sizing: Sizing::default(),
             pricing: Pricing::new(matches!(variant.device, Some(Device::Nvidia | Device::Amd))),
-            gate: Gate::default(),
             turn,
-            is_spent: false,
-            is_paused: false,
         });
-        Schedule { lanes: lanes.collect(), fixed_size, gathering: BTreeMap::new(), ready: VecDeque::new() }
+        Schedule {
+            lanes: lanes.collect(),
+            gates,
+            fixed_size,
+            gathering: BTreeMap::new(),
+            ready: VecDeque::new(),
+        }
     }
 
     /// It has no takers if they all pause.
     pub(super) fn admit(&mut self, candidate: Rc<Candidate>) -> Fates {
-        let takers = self.takers(&candidate);
+        let takers = self.gates.takers(&candidate.case, candidate.language);
         let fates = Fates {
             candidate: candidate.clone(),
             takers: takers.len(),
@@ -109,8 +109,8 @@ impl<'a> Schedule<'a> {
         if job.build == Build::Apart {
             return Some((job, held));
         }
-        let Lane { gate, pricing, .. } = &mut self.lanes[variant];
-        let limit = self.fixed_size.unwrap_or(pricing.limit(level));
+        let gate = &mut self.gates.of(variant).gate;
+        let limit = self.fixed_size.unwrap_or(self.lanes[variant].pricing.limit(level));
         let has_company = job.cases.len() > 1;
         let mut rest = std::mem::take(&mut job.cases).into_iter();
         while job.cases.len() < limit
@@ -131,46 +131,35 @@ impl<'a> Schedule<'a> {
     }
 
     pub(super) fn set_paused(&mut self, variant: usize, is_paused: bool) {
-        self.lanes[variant].is_paused = is_paused;
+        self.gates.of(variant).is_paused = is_paused;
         // Later cases have other takers, and would never fill these cohorts.
         self.flush();
     }
 
-    pub(super) fn heed(&mut self, findings: &[Finding]) {
-        self.lanes.iter_mut().for_each(|lane| lane.gate.heed(findings, lane.variant));
-    }
-
     pub(super) fn learn(&mut self, attempt: &Attempt) {
-        let lane = &mut self.lanes[attempt.variant];
-        lane.gate.record(&attempt.candidate, attempt.level, &attempt.trial);
+        let (lane, mut entrance) = (&mut self.lanes[attempt.variant], self.gates.of(attempt.variant));
+        entrance.gate.record(&attempt.candidate, attempt.level, &attempt.trial);
         attempt.price.inspect(|&price| lane.pricing.record(attempt.level, price));
         if attempt.build != Build::Apart {
             lane.sizing.record(
                 attempt.trial.failure.as_ref().is_some_and(|own| spoils_batch(own.stage, own.outcome)),
             );
         }
-        lane.is_spent |= lane.variant.placement == Placement::FallsBack
+        entrance.is_spent |= lane.variant.placement == Placement::FallsBack
             && attempt.trial.outcome == Outcome::FellBackToHost;
     }
 
-    /// A spent variant gets only the cases that no other takes.
-    fn takers(&self, generated: &Generated) -> Vec<usize> {
-        let takers = (0..self.lanes.len()).filter(|&index| takes(self.lanes[index].variant, generated));
-        let (spent, sound): (Vec<_>, Vec<_>) = takers.partition(|&index| self.lanes[index].is_spent);
-        let mut takers = if sound.is_empty() { spent } else { sound };
-        takers.retain(|&index| !self.lanes[index].is_paused);
-        takers
-    }
-
     fn size(&self, variant: usize) -> usize {
-        let Lane { sizing, gate, .. } = &self.lanes[variant];
-        self.fixed_size.unwrap_or_else(|| sizing.size(gate.held_share()))
+        let held_share = self.gates.of(variant).gate.held_from_jobs();
+        self.fixed_size.unwrap_or_else(|| self.lanes[variant].sizing.size(held_share))
     }
 
     fn release(&mut self, cohort: &[Rc<Candidate>], takers: &[usize]) {
+        let (lone, batched): (Vec<_>, Vec<_>) = cohort.iter().cloned().partition(|own| is_lone(own, cohort));
         for &taker in takers {
-            let batches = cohort.len().div_ceil(self.size(taker));
-            for batch in cohort.chunks(cohort.len().div_ceil(batches)) {
+            lone.iter().for_each(|own| self.enqueue(taker, Build::Standalone, vec![own.clone()]));
+            let Some(batches) = NonZero::new(batched.len().div_ceil(self.size(taker))) else { continue };
+            for batch in batched.chunks(batched.len().div_ceil(batches.get())) {
                 self.enqueue(taker, Build::Batch, batch.into());
             }
         }
@@ -180,6 +169,12 @@ impl<'a> Schedule<'a> {
         let level = self.lanes[variant].next_level();
         self.ready.push_back(Job { variant, level, build, cases });
     }
+}
+
+/// A `requires` directive that no other case has costs a build anyway, which may as well be a standalone one.
+fn is_lone(candidate: &Candidate, cohort: &[Rc<Candidate>]) -> bool {
+    let required = candidate.case.requirements();
+    !required.is_empty() && cohort.iter().filter(|own| own.case.requirements() == required).count() == 1
 }
 
 impl Lane<'_> {

@@ -5,12 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use offuzz_generator::Generated;
-use offuzz_runner::Variant;
+use offuzz_generator::{Generated, Request};
 use tokio::sync::mpsc;
 
 use super::candidate::Candidate;
-use super::schedule::takes;
+use super::gates::Gates;
 use super::{Pace, share};
 use crate::cases::{Draw, Selection};
 use crate::options::Worker;
@@ -25,8 +24,18 @@ const MOST_KEPT: usize = 64;
 /// So many cases in a row without a taker mean that the run must wait for a paused variant.
 const STALLED_AFTER: usize = 32;
 
+/// What a seed gave.
+pub(super) enum Offer<Case> {
+    Case(Case),
+    /// From all these variants, before it was interpreted.
+    Held {
+        seed: u64,
+        variants: Vec<usize>,
+    },
+}
+
 pub(super) struct Supply {
-    cases: mpsc::Receiver<Result<Draw>>,
+    cases: mpsc::Receiver<Result<Draw<Offer<Box<Generated>>>>>,
     left: u64,
     /// By seed, those that no variant could try.
     kept: BTreeMap<u64, Rc<Candidate>>,
@@ -40,7 +49,7 @@ impl Supply {
     pub(super) fn new(
         selection: &Selection,
         tally: &Tally,
-        variants: Arc<[Variant]>,
+        gates: Arc<Gates>,
         worker: Worker,
         pace: Pace,
     ) -> Result<Supply> {
@@ -48,9 +57,9 @@ impl Supply {
         let left = total.map_or(u64::MAX, |total| share::left(total, tally, selection.seed, worker));
         let (sender, receiver) = mpsc::channel(left.clamp(1, LOOKAHEAD) as usize);
         if left > 0 {
-            let is_taken = move |generated: &Generated| variants.iter().any(|own| takes(own, generated));
+            let make = move |request: &Request, seed| offer(request, seed, &gates);
             let seeds = share::seeds(selection.seed, worker, tally);
-            let mut cases = selection.draws(pace.jobs.div_ceil(JOBS_PER_THREAD), seeds, is_taken)?;
+            let mut cases = selection.draws(pace.jobs.div_ceil(JOBS_PER_THREAD), seeds, make)?;
             std::thread::spawn(move || cases.all(|case| sender.blocking_send(case).is_ok()));
         }
         Ok(Supply {
@@ -71,17 +80,20 @@ impl Supply {
     }
 
     /// With the seeds before it that gave no case to use.
-    pub(super) async fn next(&mut self) -> Result<(Rc<Candidate>, Vec<u64>)> {
-        let next = match self.again.pop_first() {
+    pub(super) async fn next(&mut self) -> Result<(Offer<Rc<Candidate>>, Vec<u64>)> {
+        let (candidate, skipped) = match self.again.pop_first() {
             Some((_, candidate)) => (candidate, Vec::new()),
             None => {
                 let broken = "the generator failed; report the message above as a bug in offuzz";
-                let Draw { generated, skipped } = self.cases.recv().await.context(broken)??;
-                (Rc::new(generated.into()), skipped)
+                let Draw { drawn, skipped } = self.cases.recv().await.context(broken)??;
+                match drawn {
+                    Offer::Case(generated) => (Rc::new((*generated).into()), skipped),
+                    Offer::Held { seed, variants } => return Ok((Offer::Held { seed, variants }, skipped)),
+                }
             }
         };
         self.left -= 1;
-        Ok(next)
+        Ok((Offer::Case(candidate), skipped))
     }
 
     pub(super) fn note_takers(&mut self, takers: usize) {
@@ -106,4 +118,18 @@ impl Supply {
     pub(super) fn replace_one(&mut self) {
         self.left = self.left.saturating_add(1);
     }
+}
+
+/// `None` if the seed gives no case that some variant takes.
+fn offer(request: &Request, seed: u64, gates: &Gates) -> Option<Offer<Box<Generated>>> {
+    let mut variants = Vec::new();
+    let generated = request.generate_unless(seed, |draft, language| {
+        variants = gates.screen(seed, draft, language);
+        !variants.is_empty()
+    });
+    if !variants.is_empty() {
+        return Some(Offer::Held { seed, variants });
+    }
+    let taken = generated.filter(|own| gates.able(&own.case, own.language).next().is_some());
+    taken.map(|generated| Offer::Case(generated.into()))
 }

@@ -161,14 +161,19 @@ impl Builder<'_> {
         expectation
     }
 
-    /// Revises and repairs a case of which nothing is wanted. A well-formed revision is seldom refused, so
-    /// this interprets only the last. If that is refused all the same, the case stays as it grew.
-    pub(crate) fn revise_in_haste(&mut self, request: &Request) -> Option<Expectation> {
+    /// Revises a case of which nothing is wanted. A well-formed revision is seldom refused, so this interprets
+    /// none. Returns the case as it grew, for [`Builder::repair_or_revert`].
+    pub(crate) fn revise_in_haste(&mut self, request: &Request) -> Case {
         let (grown, language) = (self.case.clone(), self.language);
         for revision in REVISIONS {
             self.apply(revision, &[], request, |case, _| case.check(language).ok());
         }
-        let repaired = repair(&mut self.case, language).ok();
+        grown
+    }
+
+    /// Repairs the revised case. If it is refused all the same, the case is again as it grew.
+    pub(crate) fn repair_or_revert(&mut self, grown: Case) -> Option<Expectation> {
+        let repaired = repair(&mut self.case, self.language).ok();
         let accepted = repaired.filter(|new| is_usable(&self.case, new, self.style.drifts));
         if accepted.is_none() {
             self.case = grown;

@@ -6,7 +6,6 @@
 use std::collections::BTreeSet;
 
 use offuzz_grammar::{VarId, Word};
-use rustc_hash::FxHashMap;
 
 use super::{Ran, require};
 use crate::Rule;
@@ -15,10 +14,31 @@ use crate::Rule;
 pub(super) type Key = (usize, usize);
 pub(super) type Dependence = (VarId, Word);
 
+/// By object and cell, whether it was written. `None` if it was not even read.
+#[derive(Clone, Default)]
+struct Footprint(Vec<Vec<Option<bool>>>);
+
+impl Footprint {
+    fn wrote(&self, (object, cell): Key) -> Option<bool> {
+        *self.0.get(object)?.get(cell)?
+    }
+
+    fn add(&mut self, (object, cell): Key, writes: bool) {
+        let known = grown_to(grown_to(&mut self.0, object), cell);
+        *known = (*known).max(Some(writes));
+    }
+}
+
+fn grown_to<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
+    if list.len() <= index {
+        list.resize_with((index + 1).next_power_of_two(), T::default);
+    }
+    &mut list[index]
+}
+
 #[derive(Clone, Default)]
 struct Task {
-    /// Whether each cell was written.
-    touched: FxHashMap<Key, bool>,
+    touched: Footprint,
     dependences: Vec<Dependence>,
     /// The earlier siblings that it waits for, directly or not.
     predecessors: BTreeSet<usize>,
@@ -45,14 +65,14 @@ impl Tasks {
 
     pub(super) fn note(&mut self, key: Key, writes: bool) -> Ran {
         for (number, task) in self.made.iter().enumerate().filter(|(_, task)| !task.is_finished) {
-            let conflicts = task.touched.get(&key).is_some_and(|&wrote| wrote || writes);
+            let conflicts = task.touched.wrote(key).is_some_and(|wrote| wrote || writes);
             require(
                 !conflicts || self.running.iter().any(|own| own.predecessors.contains(&number)),
                 Rule::Race,
             )?;
         }
         for task in self.running.iter_mut().filter(|task| key.0 < task.own_objects) {
-            *task.touched.entry(key).or_default() |= writes;
+            task.touched.add(key, writes);
         }
         Ok(())
     }

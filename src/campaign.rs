@@ -15,6 +15,7 @@ mod isolation;
 mod job;
 mod journal;
 mod outages;
+mod packed;
 mod pricing;
 mod schedule;
 mod share;

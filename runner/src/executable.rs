@@ -13,7 +13,6 @@ use crate::scratch::Scratch;
 use crate::toolchain::Device;
 use crate::variant::Variant;
 use crate::{leftovers, messages};
-use patience::CASE_HASTE;
 pub(crate) use patience::Patience;
 use sharing::{Hangs, Starts};
 
@@ -21,8 +20,10 @@ use sharing::{Hangs, Starts};
 pub(crate) const PROGRAM: &str = "program";
 
 const PROCESSOR_START: Duration = Duration::from_secs(1);
-/// A shorter time limit could stop sound cases on busy cores.
-const SHORTEST_HASTE: Duration = Duration::from_secs(2);
+/// A case that is not given its whole time limit gets this part of it. A hang may keep every core spinning.
+const PROCESSOR_HASTE: u32 = 10;
+/// On busy cores, one sound case in about 2,000 takes longer.
+const SHORTEST_HASTE: Duration = Duration::from_secs(1);
 /// Sixteen programs that start at once on one GPU take four seconds.
 const GPU_START: Duration = Duration::from_secs(15);
 /// NVIDIA's driver compiles GCC's PTX at the first start. This is about five times its usual pace.
@@ -112,8 +113,8 @@ impl Executable {
         let on_line = |line: &str| {
             let time = on_line(line)?;
             is_hasty =
-                time / CASE_HASTE >= SHORTEST_HASTE && patience.is_some_and(|own| own.is_resting(limit));
-            Some(if is_hasty { time / CASE_HASTE } else { time })
+                time / PROCESSOR_HASTE >= SHORTEST_HASTE && patience.is_some_and(|own| own.is_resting(limit));
+            Some(if is_hasty { time / PROCESSOR_HASTE } else { time })
         };
         let finished = self.start(arguments, &Environment::new(), self.start_time + limit, on_line).await;
         if !matches!(finished.end, End::TimedOut) {

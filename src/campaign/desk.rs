@@ -3,6 +3,7 @@
 mod errand;
 mod filing;
 mod library;
+mod matter;
 mod queue;
 mod task;
 mod turns;
@@ -25,7 +26,8 @@ use super::{Pace, Triage};
 use crate::store::Store;
 use errand::{Errand, Order};
 use library::Library;
-use queue::{Matter, Queue};
+use matter::Waiting;
+use queue::Queue;
 use task::{Means, Report, Task};
 use turns::Turns;
 
@@ -264,21 +266,22 @@ impl<'a> Desk<'a> {
     /// Never of a signature that any worker has in hand: its failures are likely to be one defect.
     fn next_inquest(&mut self) -> Result<Option<Task>> {
         while let Some(matter) =
-            self.queue.best(|own| self.is_free(&own.sighting.signature, own.variant) && self.has_room(own))
+            self.queue.best(|own| self.is_free(&own.signature, own.variant) && self.has_room(own))
         {
-            let signature = matter.sighting.signature.clone();
+            let signature = matter.signature.clone();
             if !self.turns.take(&signature)? {
                 continue;
             }
             self.library.refresh_if_revised();
             self.queue.refresh(&signature, &self.library);
             let is_meant =
-                |own: &Matter| own.sighting.signature == signature && self.means.watch.is_sound(own.variant);
+                |own: &Waiting| own.signature == signature && self.means.watch.is_sound(own.variant);
             match self.queue.take_best(is_meant) {
                 Some(matter) => {
                     // The draft would explain its own failure.
                     matter.replaces.iter().for_each(|old| self.library.set_aside(&old.signature));
-                    self.runs_in_hand += usize::from(self.gpu_of(&matter).is_some());
+                    self.runs_in_hand +=
+                        usize::from(self.gpu_of(matter.variant, matter.sighting.failure().stage).is_some());
                     return Ok(Some(Task::Inquest(matter.into())));
                 }
                 None => self.turns.give_back(&signature),
@@ -292,15 +295,13 @@ impl<'a> Desk<'a> {
     }
 
     /// More would only wait for the GPU, while failed builds could use the processors.
-    fn has_room(&self, matter: &Matter) -> bool {
-        self.gpu_of(matter).is_none_or(|gpu| self.runs_in_hand < INQUESTS_PER_SLOT * gpu.slots())
+    fn has_room(&self, matter: &Waiting) -> bool {
+        self.gpu_of(matter.variant, matter.stage)
+            .is_none_or(|gpu| self.runs_in_hand < INQUESTS_PER_SLOT * gpu.slots())
     }
 
-    fn gpu_of(&self, matter: &Matter) -> Option<&Gpu> {
-        self.means.variants[matter.variant]
-            .gpu
-            .as_ref()
-            .filter(|_| matter.sighting.failure().stage == Stage::Run)
+    fn gpu_of(&self, variant: usize, failed_at: Stage) -> Option<&Gpu> {
+        self.means.variants[variant].gpu.as_ref().filter(|_| failed_at == Stage::Run)
     }
 
     fn rest_after(&mut self, took: Duration) {

@@ -11,7 +11,8 @@ use offuzz_oracle::{Cause, Failure, Stage, Trial};
 use offuzz_runner::{OptLevel, Variant};
 use offuzz_triage::{Finding, Trigger};
 
-use super::candidate::{Candidate, Packed};
+use super::candidate::Candidate;
+use super::packed::Packed;
 use super::sizing::spoils_batch;
 use recent::Recent;
 use throttle::{Kind, Throttle};
@@ -50,7 +51,8 @@ pub(super) struct Applicant<'a> {
 }
 
 struct Seen {
-    case: Packed,
+    case: Packed<Case>,
+    language: Language,
     level: OptLevel,
     trial: Trial,
     /// Of a failure that no trigger accounts for.
@@ -117,10 +119,14 @@ impl Gate {
     pub(super) fn record(&mut self, candidate: &Candidate, level: OptLevel, trial: &Trial) {
         let unexplained =
             trial.failure.as_ref().filter(|own| own.cause != Cause::Environment).map(Kind::from);
-        let mut seen = Seen { case: candidate.packed(), level, trial: trial.clone(), unexplained };
-        self.filters
-            .iter_mut()
-            .for_each(|filter| filter.record(&mut seen, &candidate.case, candidate.language));
+        let mut seen = Seen {
+            case: candidate.packed(),
+            language: candidate.language,
+            level,
+            trial: trial.clone(),
+            unexplained,
+        };
+        self.filters.iter_mut().for_each(|filter| filter.record(&mut seen, &candidate.case));
         let is_touched =
             |(_, own): &(&Kind, &Vec<Throttle>)| own.iter().any(|own| own.matches(&candidate.atoms));
         let mut stale: HashSet<Kind> =
@@ -149,8 +155,8 @@ impl Gate {
         }
         if !new.is_empty() {
             for seen in &mut self.recent.seen {
-                let Some((case, language)) = seen.case.unpack() else { continue };
-                new.iter_mut().for_each(|filter| filter.record(seen, &case, language));
+                let case = seen.case.unpack();
+                new.iter_mut().for_each(|filter| filter.record(seen, &case));
             }
         }
         self.filters.extend(new);
@@ -184,9 +190,9 @@ impl Filter {
         !self.spared.contains(&level) && self.trigger.holds(case, language)
     }
 
-    fn record(&mut self, seen: &mut Seen, case: &Case, language: Language) {
+    fn record(&mut self, seen: &mut Seen, case: &Case) {
         if let Some(failed) = seen.fails_like(&self.failure)
-            && self.matches(case, language, seen.level)
+            && self.matches(case, seen.language, seen.level)
         {
             self.odds.add(failed);
             seen.unexplained.take_if(|_| failed);

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use offuzz_runner::OptLevel;
 
-/// The limit until a level has shown what its batches cost, except for a GPU.
-const FIRST: usize = 4;
+/// So many cases are the fewest whose cost can give a level its first limit.
+const TELLING: usize = 4;
 /// Of cases that are slow together, one is mostly slow alone too.
 const SMALLEST: usize = 2;
 /// A batch that costs this share of its cases' own builds may be doubled. Others grow by one case.
@@ -27,7 +27,8 @@ pub(super) struct Price {
 }
 
 pub(super) struct Pricing {
-    first: usize,
+    /// The limit until a level has shown what its batches cost.
+    first: Option<usize>,
     /// The mean CPU seconds of a build of one case.
     alone: f64,
     built_alone: u32,
@@ -35,20 +36,19 @@ pub(super) struct Pricing {
 }
 
 struct Level {
-    limit: usize,
+    limit: Option<usize>,
     /// CPU seconds of builds until the limit may rise.
     penance: f64,
 }
 
 impl Pricing {
     pub(super) fn new(is_for_gpu: bool) -> Pricing {
-        let first = if is_for_gpu { SMALLEST } else { FIRST };
-        Pricing { first, alone: 0.0, built_alone: 0, levels: BTreeMap::new() }
+        Pricing { first: is_for_gpu.then_some(SMALLEST), alone: 0.0, built_alone: 0, levels: BTreeMap::new() }
     }
 
     /// The most cases for a build at this level.
     pub(super) fn limit(&self, level: OptLevel) -> usize {
-        self.levels.get(&level).map_or(self.first, |own| own.limit)
+        self.levels.get(&level).map_or(self.first, |own| own.limit).unwrap_or(usize::MAX)
     }
 
     pub(super) fn record(&mut self, level: OptLevel, Price { cases, cpu }: Price) {
@@ -64,11 +64,12 @@ impl Pricing {
         }
         let apart = self.alone * cases as f64;
         // A batch far below the limit says little about that, and its cost is mostly chance.
-        if cpu > apart && 2 * cases >= own.limit {
-            own.limit = own.limit.min(cases / 2).max(SMALLEST);
+        if cpu > apart && cases >= own.limit.map_or(TELLING, |limit| limit.div_ceil(2)) {
+            own.limit = Some(own.limit.unwrap_or(cases).min(cases / 2).max(SMALLEST));
             own.penance += PENANCE * (cpu - apart);
         } else if cpu <= apart && own.penance == 0.0 {
-            own.limit = own.limit.max(if cpu <= BARGAIN * apart { 2 * cases } else { cases + 1 });
+            let grown = if cpu <= BARGAIN * apart { 2 * cases } else { cases + 1 };
+            own.limit = own.limit.map(|limit| limit.max(grown));
         }
     }
 }
@@ -92,12 +93,23 @@ mod tests {
 
     #[test]
     fn batches_grow_only_at_the_levels_where_that_pays() {
-        let mut pricing = Pricing::new(false);
+        let mut pricing = Pricing::new(true);
         let linear = mean_cost(&mut pricing, OptLevel::O0, |cases| 0.8 + 0.2 * cases);
         let cubic = mean_cost(&mut pricing, OptLevel::O2, |cases| 0.9 + 0.1 * cases.powi(3));
         assert!(linear < 0.23 && pricing.limit(OptLevel::O0) >= 32, "{linear}");
         assert!(cubic < 1.0 && pricing.limit(OptLevel::O2) <= 3, "{cubic}");
         pricing.record(OptLevel::O0, Price { cases: 3, cpu: Duration::from_secs(4) });
         assert!(pricing.limit(OptLevel::O0) >= 32);
+    }
+
+    #[test]
+    fn a_processor_has_no_limit_until_a_batch_costs_too_much() {
+        let mut pricing = Pricing::new(false);
+        for (cases, seconds, limit) in
+            [(1, 1, usize::MAX), (3, 4, usize::MAX), (9, 5, usize::MAX), (12, 20, 6)]
+        {
+            pricing.record(OptLevel::O2, Price { cases, cpu: Duration::from_secs(seconds) });
+            assert_eq!(pricing.limit(OptLevel::O2), limit);
+        }
     }
 }

@@ -6,8 +6,6 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-/// A case that is not given its whole time limit gets this part of it.
-pub(super) const CASE_HASTE: u32 = 5;
 /// After a proof has begun, the next one waits for so many time limits,
 const REST: u32 = 60;
 /// or until so many programs in a row have gone without, since then there is little else to do.

@@ -13,12 +13,13 @@ use std::time::Duration;
 use offuzz_oracle::Cause;
 
 use super::Executable;
-use super::patience::CASE_HASTE;
 use crate::gpu::{Gpu, Queue, Turn};
 use crate::process::{End, Finished};
 
 /// At first, the time to start is divided by this.
 const START_HASTE: u32 = 2;
+/// And a case's time limit by this.
+const CASE_HASTE: u32 = 5;
 
 /// Where a program has used up its whole time: its arguments, and the lines that it had printed.
 pub(super) type Hangs = Mutex<HashSet<(Vec<usize>, usize)>>;

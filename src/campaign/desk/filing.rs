@@ -6,7 +6,7 @@ use offuzz_triage::{Conclusion, Draft, Finding, Signature};
 
 use super::Desk;
 use super::errand::{Amendment, Errand, Order};
-use super::queue::Matter;
+use super::matter::Matter;
 use super::task::{Report, Task};
 use crate::store::Pen;
 
@@ -20,7 +20,8 @@ impl Desk<'_> {
         self.library.refresh();
         for report in std::mem::take(&mut self.reports) {
             if let Report::Void(Task::Inquest(matter)) | Report::Concluded(matter, ..) = &report {
-                self.runs_in_hand -= usize::from(self.gpu_of(matter).is_some());
+                self.runs_in_hand -=
+                    usize::from(self.gpu_of(matter.variant, matter.sighting.failure().stage).is_some());
             }
             match report {
                 Report::Ran(order, amendment) => {
@@ -35,7 +36,7 @@ impl Desk<'_> {
                 Report::Void(Task::Inquest(matter)) => {
                     matter.replaces.iter().for_each(|old| self.library.take_back(&old.signature));
                     self.turns.give_back(&matter.sighting.signature);
-                    self.queue.put_back(*matter);
+                    self.queue.put(*matter, &self.library);
                 }
                 Report::Concluded(matter, conclusion, took) => {
                     self.rest_after(took);

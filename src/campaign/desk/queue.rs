@@ -10,6 +10,7 @@ use offuzz_runner::Variant;
 use offuzz_triage::{Sighting, Signature};
 
 use super::library::{Library, Rough};
+use super::matter::{Matter, Waiting};
 use crate::campaign::job::Standing;
 use crate::store::Folder;
 use crate::text::joined;
@@ -17,21 +18,11 @@ use crate::text::joined;
 /// Later failures of a signature are only counted, since isolating one costs a build.
 const WAITING_PER_SIGNATURE: usize = 3;
 
-/// A stored failure that can be triaged here.
-pub(super) struct Matter {
-    pub(super) sighting: Sighting,
-    /// An index into the campaign's variants.
-    pub(super) variant: usize,
-    /// The draft that it goes on with.
-    pub(super) replaces: Option<Rough>,
-    standing: Standing,
-}
-
 pub(super) struct Queue<'a> {
     campaign: &'a Folder,
     variants: Arc<[Variant]>,
     /// Oldest first.
-    matters: Vec<Matter>,
+    matters: Vec<Waiting>,
     accounts: HashMap<Signature, Account>,
     /// By compiler, so that a slow one does not use up the share.
     spent: HashMap<String, Duration>,
@@ -69,9 +60,9 @@ impl<'a> Queue<'a> {
         let (settled, waiting): (Vec<_>, Vec<_>) =
             self.campaign.failures_of(signature).into_iter().partition(|stored| stored.is_settled());
         let names: HashSet<String> = waiting.iter().map(|stored| stored.name()).collect();
-        self.matters.retain(|Matter { sighting, replaces, .. }| {
-            sighting.signature != *signature
-                || replaces.as_ref().map_or_else(|| names.contains(&sighting.name()), |old| library.has(old))
+        self.matters.retain(|own| {
+            own.signature != *signature
+                || own.replaces.as_ref().map_or_else(|| names.contains(&own.name), |old| library.has(old))
         });
         let account = self.account(signature);
         let settled_elsewhere = account.stored.extract_if(|name| !names.contains(name)).count();
@@ -143,20 +134,19 @@ impl<'a> Queue<'a> {
     }
 
     pub(super) fn reconsider(&mut self, library: &Library) {
-        let open = self.matters.iter_mut().filter(|matter| matter.standing == Standing::Unexplained);
-        open.for_each(|matter| matter.reconsider(library, &self.variants));
+        self.matters.iter_mut().for_each(|matter| matter.reconsider(&self.variants, library));
     }
 
-    pub(super) fn best(&self, is_free: impl Fn(&Matter) -> bool) -> Option<&Matter> {
+    pub(super) fn best(&self, is_free: impl Fn(&Waiting) -> bool) -> Option<&Waiting> {
         Some(&self.matters[self.place_of_best(is_free)?])
     }
 
-    pub(super) fn take_best(&mut self, is_free: impl Fn(&Matter) -> bool) -> Option<Matter> {
-        Some(self.matters.remove(self.place_of_best(is_free)?))
+    pub(super) fn take_best(&mut self, is_free: impl Fn(&Waiting) -> bool) -> Option<Matter> {
+        Some(self.matters.remove(self.place_of_best(is_free)?).take_up())
     }
 
-    pub(super) fn put_back(&mut self, matter: Matter) {
-        self.matters.push(matter);
+    pub(super) fn put(&mut self, matter: Matter, library: &Library) {
+        self.matters.push(Waiting::new(matter, &self.variants, library));
     }
 
     pub(super) fn charge(&mut self, matter: &Matter, took: Duration) {
@@ -169,17 +159,17 @@ impl<'a> Queue<'a> {
         account.settled += 1;
     }
 
-    fn place_of_best(&self, is_free: impl Fn(&Matter) -> bool) -> Option<usize> {
+    fn place_of_best(&self, is_free: impl Fn(&Waiting) -> bool) -> Option<usize> {
         let free = self.matters.iter().enumerate().filter(|(_, matter)| is_free(matter));
         let ranks = free.map(|(place, matter)| {
-            let sighting @ Sighting { signature, trial, .. } = &matter.sighting;
+            let Waiting { signature, stage, outcome, .. } = matter;
             // The trigger of the commonest failure saves the most builds.
             let (settled, seen) = self.accounts.get(signature).map_or((0, 0), |own| (own.settled, own.seen));
             let is_fresh = matter.replaces.is_none();
-            let is_loud = (sighting.failure().stage != Stage::Run, trial.outcome != Outcome::WrongAnswer);
-            let spent = self.spent.get(&trial.compiler);
+            let is_loud = (*stage != Stage::Run, *outcome != Outcome::WrongAnswer);
+            let spent = self.spent.get(&self.variants[matter.variant].compiler);
             // Every try of a hang takes its whole time limit, and keeps the device from others.
-            let is_dear = trial.outcome == Outcome::Timeout;
+            let is_dear = *outcome == Outcome::Timeout;
             (is_fresh, matter.standing, settled, is_dear, spent, is_loud, Reverse(seen), Reverse(place))
         });
         ranks.min().map(|(.., Reverse(place))| place)
@@ -191,9 +181,7 @@ impl<'a> Queue<'a> {
             self.absent.insert(sighting.trial.toolchain);
             return false;
         };
-        let mut matter = Matter { sighting, variant, replaces, standing: Standing::Unexplained };
-        matter.reconsider(library, &self.variants);
-        self.matters.push(matter);
+        self.put(Matter { sighting, variant, replaces }, library);
         true
     }
 
@@ -217,12 +205,5 @@ impl Account {
             Standing::Presumed => self.waiting() == 0 && self.passed_over >= self.settled,
             Standing::Known => false,
         }
-    }
-}
-
-impl Matter {
-    fn reconsider(&mut self, library: &Library, variants: &[Variant]) {
-        let Sighting { signature, case, .. } = &self.sighting;
-        self.standing = library.standing(signature, self.sighting.failure(), case, &variants[self.variant]);
     }
 }

@@ -11,7 +11,7 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 
 use super::errand::{Amendment, Order};
-use super::queue::Matter;
+use super::matter::Matter;
 use crate::campaign::watch::{Proof, Watch};
 
 #[derive(Clone)]

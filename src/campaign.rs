@@ -54,6 +54,8 @@ use watch::{Proof, Watch};
 const JOBS_PER_BUILD: usize = 2;
 /// With a GPU, jobs also wait for their turn on it, and for canaries that are slow to build.
 const JOBS_PER_BUILD_WITH_GPU: usize = 6;
+/// Those further jobs start only while fewer cases are open. Each takes about 60 kB.
+const MOST_OPEN: usize = 2000;
 /// Cases are drawn until so many jobs are ready to start. More would only fill the memory.
 const JOBS_AHEAD: usize = 2;
 const TICK: Duration = Duration::from_millis(250);
@@ -191,7 +193,6 @@ impl Campaign<'_> {
         mut stop: Pin<&mut impl Future<Output = ()>>,
     ) -> Result<Option<Replaced>> {
         let has_gpu = self.variants.iter().any(|variant| variant.gpu.is_some());
-        let width = pace.jobs * if has_gpu { JOBS_PER_BUILD_WITH_GPU } else { JOBS_PER_BUILD };
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -220,6 +221,8 @@ impl Campaign<'_> {
             if !is_fuzzing && !self.desk.is_at_work() && pace.awaits_its_work() {
                 self.give_up_after_long_pause()?;
             }
+            let is_wide = has_gpu && self.open.len() < MOST_OPEN;
+            let width = pace.jobs * if is_wide { JOBS_PER_BUILD_WITH_GPU } else { JOBS_PER_BUILD };
             tokio::select! {
                 // A scheduler that signals compilers along with offuzz must not make failures of them.
                 biased;

@@ -47,7 +47,9 @@ pub struct Generated {
 }
 
 /// Whether a draft of a case is of no use to the caller.
-type Shuns<'f> = &'f mut dyn FnMut(&Case, Language) -> bool;
+pub(crate) type Shuns<'f> = &'f mut dyn FnMut(&Case, Language) -> bool;
+
+pub(crate) struct Shunned;
 
 #[derive(Clone, Copy, Debug, Error)]
 #[error("seed {0} gives no case that meets the request")]
@@ -143,20 +145,9 @@ impl Request {
         for attempts in 1..=config::ATTEMPTS {
             stream.fill_bytes(&mut bytes);
             let Some(mut builder) = self.grow(part, Dice::new(&bytes)) else { continue };
-            let mut accepted = None;
-            for _ in 0..if builder.features.wanted.is_empty() { config::HASTY_TRIES } else { 0 } {
-                let grown = builder.revise_in_haste(self);
-                if shuns(&builder.case, part.language) {
-                    return None;
-                }
-                accepted = builder.repair_or_revert(grown);
-                if accepted.is_some() {
-                    break;
-                }
-            }
+            let hasty = builder.revise_in_haste(self, shuns).ok()?;
             let demands_load = attempts <= config::ATTEMPTS_AT_LOAD;
-            if let Some(expectation) = accepted.or_else(|| self.revise_with_care(&mut builder, demands_load))
-            {
+            if let Some(expectation) = hasty.or_else(|| self.revise_with_care(&mut builder, demands_load)) {
                 return Some(Generated {
                     seed,
                     language: part.language,

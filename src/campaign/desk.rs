@@ -26,7 +26,7 @@ use super::{Pace, Triage};
 use crate::store::Store;
 use errand::{Errand, Order};
 use library::Library;
-use matter::Waiting;
+use matter::{Matter, Waiting};
 use queue::Queue;
 use task::{Means, Report, Task};
 use turns::Turns;
@@ -280,8 +280,7 @@ impl<'a> Desk<'a> {
                 Some(matter) => {
                     // The draft would explain its own failure.
                     matter.replaces.iter().for_each(|old| self.library.set_aside(&old.signature));
-                    self.runs_in_hand +=
-                        usize::from(self.gpu_of(matter.variant, matter.sighting.failure().stage).is_some());
+                    self.runs_in_hand += usize::from(self.needs_gpu(&matter));
                     return Ok(Some(Task::Inquest(matter.into())));
                 }
                 None => self.turns.give_back(&signature),
@@ -298,6 +297,10 @@ impl<'a> Desk<'a> {
     fn has_room(&self, matter: &Waiting) -> bool {
         self.gpu_of(matter.variant, matter.stage)
             .is_none_or(|gpu| self.runs_in_hand < INQUESTS_PER_SLOT * gpu.slots())
+    }
+
+    fn needs_gpu(&self, matter: &Matter) -> bool {
+        self.gpu_of(matter.variant, matter.sighting.failure().stage).is_some()
     }
 
     fn gpu_of(&self, variant: usize, failed_at: Stage) -> Option<&Gpu> {

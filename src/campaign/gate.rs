@@ -52,7 +52,6 @@ pub(super) struct Applicant<'a> {
 
 struct Seen {
     case: Packed<Case>,
-    language: Language,
     level: OptLevel,
     trial: Trial,
     /// Of a failure that no trigger accounts for.
@@ -119,14 +118,10 @@ impl Gate {
     pub(super) fn record(&mut self, candidate: &Candidate, level: OptLevel, trial: &Trial) {
         let unexplained =
             trial.failure.as_ref().filter(|own| own.cause != Cause::Environment).map(Kind::from);
-        let mut seen = Seen {
-            case: candidate.packed(),
-            language: candidate.language,
-            level,
-            trial: trial.clone(),
-            unexplained,
-        };
-        self.filters.iter_mut().for_each(|filter| filter.record(&mut seen, &candidate.case));
+        let mut seen = Seen { case: candidate.packed(), level, trial: trial.clone(), unexplained };
+        self.filters
+            .iter_mut()
+            .for_each(|filter| filter.record(&mut seen, &candidate.case, candidate.language));
         let is_touched =
             |(_, own): &(&Kind, &Vec<Throttle>)| own.iter().any(|own| own.matches(&candidate.atoms));
         let mut stale: HashSet<Kind> =
@@ -156,7 +151,7 @@ impl Gate {
         if !new.is_empty() {
             for seen in &mut self.recent.seen {
                 let case = seen.case.unpack();
-                new.iter_mut().for_each(|filter| filter.record(seen, &case));
+                new.iter_mut().for_each(|filter| filter.record(seen, &case, variant.language));
             }
         }
         self.filters.extend(new);
@@ -190,9 +185,9 @@ impl Filter {
         !self.spared.contains(&level) && self.trigger.holds(case, language)
     }
 
-    fn record(&mut self, seen: &mut Seen, case: &Case) {
+    fn record(&mut self, seen: &mut Seen, case: &Case, language: Language) {
         if let Some(failed) = seen.fails_like(&self.failure)
-            && self.matches(case, seen.language, seen.level)
+            && self.matches(case, language, seen.level)
         {
             self.odds.add(failed);
             seen.unexplained.take_if(|_| failed);

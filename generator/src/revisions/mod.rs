@@ -23,7 +23,7 @@ use offuzz_oracle::{Evidence, Expectation, interpret};
 use crate::builder::Builder;
 use crate::config::{self, Percent};
 use crate::repair::repair;
-use crate::request::Request;
+use crate::request::{Request, Shunned, Shuns};
 
 struct Revision {
     /// For a case of full variety.
@@ -161,24 +161,30 @@ impl Builder<'_> {
         expectation
     }
 
-    /// Revises a case of which nothing is wanted. A well-formed revision is seldom refused, so this interprets
-    /// none. Returns the case as it grew, for [`Builder::repair_or_revert`].
-    pub(crate) fn revise_in_haste(&mut self, request: &Request) -> Case {
-        let (grown, language) = (self.case.clone(), self.language);
-        for revision in REVISIONS {
-            self.apply(revision, &[], request, |case, _| case.check(language).ok());
+    /// Revises and repairs a case of which nothing is wanted. A well-formed revision is seldom refused, so
+    /// this interprets only the last. If that is refused at every try, the case stays as it grew.
+    pub(crate) fn revise_in_haste(
+        &mut self,
+        request: &Request,
+        shuns: Shuns,
+    ) -> Result<Option<Expectation>, Shunned> {
+        if !self.features.wanted.is_empty() {
+            return Ok(None);
         }
-        grown
-    }
-
-    /// Repairs the revised case. If it is refused all the same, the case is again as it grew.
-    pub(crate) fn repair_or_revert(&mut self, grown: Case) -> Option<Expectation> {
-        let repaired = repair(&mut self.case, self.language).ok();
-        let accepted = repaired.filter(|new| is_usable(&self.case, new, self.style.drifts));
-        if accepted.is_none() {
-            self.case = grown;
+        for _ in 0..config::HASTY_TRIES {
+            let (grown, language) = (self.case.clone(), self.language);
+            for revision in REVISIONS {
+                self.apply(revision, &[], request, |case, _| case.check(language).ok());
+            }
+            if shuns(&self.case, language) {
+                return Err(Shunned);
+            }
+            match repair(&mut self.case, language) {
+                Ok(new) if is_usable(&self.case, &new, self.style.drifts) => return Ok(Some(new)),
+                _ => self.case = grown,
+            }
         }
-        accepted
+        Ok(None)
     }
 
     /// Keeps the first try that `accepts` takes. That gets the atoms which the revision was to bring.

@@ -20,8 +20,7 @@ impl Desk<'_> {
         self.library.refresh();
         for report in std::mem::take(&mut self.reports) {
             if let Report::Void(Task::Inquest(matter)) | Report::Concluded(matter, ..) = &report {
-                self.runs_in_hand -=
-                    usize::from(self.gpu_of(matter.variant, matter.sighting.failure().stage).is_some());
+                self.runs_in_hand -= usize::from(self.needs_gpu(matter));
             }
             match report {
                 Report::Ran(order, amendment) => {

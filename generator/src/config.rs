@@ -10,6 +10,21 @@ type Count = RangeInclusive<i64>;
 /// 4.5 is all that older compilers take, and 5.2 is what most are asked for.
 pub(crate) const VERSIONS: &[(Version, u32)] =
     &[(Version::V4_5, 4), (Version::V5_0, 2), (Version::V5_1, 4), (Version::V5_2, 9), (Version::V6_0, 1)];
+/// 2.6 is all that GCC claims.
+pub(crate) const ACC_VERSIONS: &[(Version, u32)] = &[
+    (Version::Acc2_6, 12),
+    (Version::Acc2_7, 3),
+    (Version::Acc3_0, 1),
+    (Version::Acc3_1, 1),
+    (Version::Acc3_2, 1),
+    (Version::Acc3_3, 2),
+];
+/// Of gangs, workers and vector lanes. Some fill no warp, and some more than one.
+pub(crate) const ACC_SIZES: [&[i64]; 3] =
+    [&[1, 2, 3, 7, 16, 100], &[1, 2, 3, 4, 8], &[1, 16, 32, 32, 64, 96, 128]];
+/// 0 stands for `*`.
+pub(crate) const ACC_TILE_SIZES: &[i64] = &[0, 0, 1, 2, 3, 4, 8, 32];
+pub(crate) const WAIT_FOR_ALL: Percent = 40;
 /// Enough for the rarest pair of atoms; a plain request nearly always needs one.
 pub(crate) const ATTEMPTS: u32 = 200;
 /// For so many attempts, a wanted clause that changes nothing is not good enough.

@@ -41,13 +41,15 @@ impl Constraints {
     /// The combinations of `--atoms` that the profile's version allows.
     pub(crate) fn wanted_in<'a>(&self, part: &'a InLanguage) -> Vec<&'a [Atom]> {
         let is_possible =
-            |wanted: &&Combination| wanted.iter().all(|atom| atom.since() <= self.newest_in(part));
+            |wanted: &&Combination| wanted.iter().all(|atom| atom.is_known_by(self.newest_in(part)));
         part.wanted.iter().filter(is_possible).map(Vec::as_slice).collect()
     }
 
     /// Whether it has no excluded atom and no avoided pattern.
     pub(crate) fn admits_case(&self, case: &Case, language: Language) -> bool {
-        let excludes_nothing = self.excluded.is_empty() && self.excluded_pairs.is_empty();
+        // What is excluded from a tree that is yet to be translated shows in its translation.
+        let excludes_nothing =
+            self.excluded.is_empty() && self.excluded_pairs.is_empty() || self.steering.translation.is_some();
         self.steering.allows(case, &case.body, language)
             && (excludes_nothing || self.admits(&case.atoms(language)))
     }

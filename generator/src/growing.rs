@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use offuzz_grammar::{Atom, Case, Language, Version};
+use offuzz_grammar::{Atom, Case, Language, Model, Version};
 use offuzz_oracle::{Effect, Expectation, effect, why_inert};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -14,7 +14,7 @@ use crate::dice::Dice;
 use crate::features::Features;
 use crate::generated::Generated;
 use crate::repair::repair;
-use crate::rewrites::comes_by_rewrite;
+use crate::rewrites::{REWRITES, comes_by_rewrite};
 
 impl Constraints {
     pub(crate) fn generate_in(
@@ -28,17 +28,31 @@ impl Constraints {
         for attempts in (1..=self.attempts).take_while(|_| !wanted.is_empty()) {
             stream.fill_bytes(&mut bytes);
             let mut dice = Dice::new(&bytes);
-            let Some(mut builder) = self.grow(part, dice.pick(&wanted), dice) else { continue };
-            let demands_effect = attempts <= config::ATTEMPTS_AT_EFFECT;
-            let expectation = builder
-                .rewrite_all_at_once(self)
-                .or_else(|| self.rewrite_one_by_one(&mut builder, demands_effect));
+            let (wanted, demands_effect) = (dice.pick(&wanted), attempts <= config::ATTEMPTS_AT_EFFECT);
+            let finished = match part.newest.model() {
+                Model::OpenMp => self.grow_openmp(part, wanted, demands_effect, dice),
+                Model::OpenAcc => self.grow_openacc(part, wanted, demands_effect, dice),
+            };
             // A repair may have brought a pattern in.
-            if let Some(expectation) = expectation.filter(|_| self.admits_case(&builder.case, language)) {
-                return Some(Generated { seed, language, case: builder.case, expectation, attempts });
+            if let Some((case, expectation)) = finished.filter(|(case, _)| self.admits_case(case, language)) {
+                return Some(Generated { seed, language, case, expectation, attempts });
             }
         }
         None
+    }
+
+    fn grow_openmp(
+        &self,
+        part: &InLanguage,
+        wanted: &[Atom],
+        demands_effect: bool,
+        dice: Dice,
+    ) -> Option<(Case, Expectation)> {
+        let mut builder = self.grow(part, wanted, dice)?;
+        let expectation = builder
+            .rewrite_all_at_once(self)
+            .or_else(|| self.rewrite_one_by_one(&mut builder, demands_effect))?;
+        Some((builder.case, expectation))
     }
 
     /// `None` if the case has an excluded atom or an avoided pattern, or lacks a wanted atom that no rewrite brings.
@@ -67,7 +81,7 @@ impl Constraints {
             case.atoms(language).contains(&atom)
                 && (!demands_effect || affects_result(case, language, expectation, atom))
         };
-        let expectation = builder.rewrite(expectation, &serves, self);
+        let expectation = builder.rewrite(REWRITES, expectation, &serves, self);
         wanted.iter().all(|&atom| serves(&builder.case, &expectation, atom)).then_some(expectation)
     }
 }

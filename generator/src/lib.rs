@@ -4,6 +4,7 @@
 //! `target`, and `values` those for expressions. `rewrites` then respell and rearrange the finished tree.
 //! Those in `data` move its arrays into structures and behind pointers, and write the deep copies.
 //! Those in `cxx` turn procedures into closures, methods and templates, and structures into classes.
+//! `openacc` translates such a tree, and adds what only OpenACC has.
 //! `seeded` directs all that towards the patterns that seeds ask for, and `mutation` changes the case of a finding.
 //! `steering` picks the patterns to avoid, and `redrawing` draws again each construct that holds one.
 //! The generator only tries for legality. The interpreter decides it.
@@ -26,6 +27,7 @@ mod growing;
 mod host;
 mod mutation;
 mod omissions;
+mod openacc;
 mod patterns;
 mod procedures;
 mod redrawing;

@@ -14,7 +14,9 @@ impl Builder<'_> {
         build: impl Fn(&mut Self, &mut Vec<Stmt>) -> bool,
     ) -> bool {
         let steering = self.features.steering;
-        if steering.avoided.is_empty() {
+        // Only a whole kernel can be translated.
+        let translates = steering.translation.is_some();
+        if if translates { self.scope.position.leaf.is_some() } else { steering.avoided.is_empty() } {
             return build(self, block);
         }
         // A production may add items to a `target update` that ends the block.
@@ -22,7 +24,11 @@ impl Builder<'_> {
         for _ in 0..config::DRAWS_OF_A_CONSTRUCT {
             let before = self.checkpoint();
             let is_built = build(self, block);
-            if block.len() == length || steering.allows(&self.case, block, self.language) {
+            let is_allowed = || match translates {
+                true => self.translates(&block[length..]),
+                false => steering.allows(&self.case, block, self.language),
+            };
+            if block.len() == length || is_allowed() {
                 return is_built;
             }
             block.truncate(length - usize::from(update.is_some()));

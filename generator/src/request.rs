@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
-use offuzz_grammar::{Atom, AtomSet, Language, Version};
+use offuzz_grammar::{Atom, AtomSet, Language, Model, Version};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use thiserror::Error;
@@ -35,10 +35,10 @@ pub struct Request {
 pub struct Barren(pub u64);
 
 impl Request {
-    /// `newest` has the languages to draw, each with the newest OpenMP version to use. A language that
+    /// `newest` has the languages to draw, each with the newest version to use, and once for each model. One that
     /// has none of `atoms` is left out.
     pub fn new(
-        newest: BTreeMap<Language, Version>,
+        newest: impl IntoIterator<Item = (Language, Version)>,
         atoms: &[String],
         exclude: &[String],
     ) -> Result<Request, RequestError> {
@@ -64,11 +64,11 @@ impl Request {
             wanted_patterns: Arc::default(),
             asked: Arc::new(wanted.iter().flatten().copied().collect()),
         };
-        let mut languages = Vec::new();
-        for (&language, &newest) in &newest {
+        let (mut languages, newest) = (Vec::new(), Vec::from_iter(newest));
+        for &(language, newest) in &newest {
             let possible = |atoms: &&Combination| {
                 exist_together(atoms, language)
-                    && atoms.iter().all(|atom| atom.since() <= newest)
+                    && atoms.iter().all(|atom| atom.is_known_by(newest))
                     && request.constraints.admits(&atoms.iter().copied().collect())
             };
             let wanted: Vec<_> = wanted.iter().filter(possible).cloned().collect();
@@ -78,8 +78,10 @@ impl Request {
         }
         request.languages = languages.into();
         if request.languages.is_empty() {
-            let asked: Vec<_> =
-                newest.iter().map(|(language, newest)| format!("{language} up to OpenMP {newest}")).collect();
+            let asked: Vec<_> = newest
+                .iter()
+                .map(|(language, newest)| format!("{language} up to {} {newest}", newest.model().title()))
+                .collect();
             return Err(RequestError::NothingWanted(asked.join(" or ")));
         }
         match request
@@ -120,13 +122,13 @@ impl Request {
         ruled_out.map(|atom| &IDS[&atom][..]).collect()
     }
 
-    /// Without wanted patterns, seeds take the languages in turn.
-    pub fn language_of(&self, seed: u64) -> Language {
-        if self.wanted_patterns.is_empty() {
-            self.part_of(seed).language
-        } else {
-            seeded::language_of(&self.wanted_patterns, seed)
-        }
+    /// Without wanted patterns, seeds take the languages and their models in turn.
+    pub fn language_and_model_of(&self, seed: u64) -> (Language, Model) {
+        let part = match self.wanted_patterns.is_empty() {
+            true => self.part_of(seed),
+            false => seeded::part_of(&self.wanted_patterns, seed),
+        };
+        (part.language, part.newest.model())
     }
 
     pub fn excluded(&self) -> &AtomSet {

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use offuzz_grammar::pattern::Outline;
-use offuzz_grammar::{Atom, AtomSet, Case, Language, Leaf, Pattern, Stmt, Version};
+use offuzz_grammar::{Atom, AtomSet, Case, Language, Leaf, Model, Pattern, Stmt, Version};
 
 use crate::config::{self, Percent};
 use crate::dice::Dice;
+use crate::openacc::translated;
 
 /// What one variant needs of its cases. With a request and a seed it fixes a case.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    /// The newest OpenMP version that the variant takes, if that is known.
+    /// The newest version that the variant takes, if that is known. Cases are of its model.
     pub newest: Option<Version>,
-    /// If it is older than `newest`, a case has no directive or clause beyond it, unless that is asked for.
+    /// If it is older than `newest`, a case in OpenMP has no directive or clause beyond it, unless that is asked for.
     pub claimed: Option<Version>,
     pub avoided: Vec<Avoided>,
     /// Some cases favour two of these.
@@ -38,13 +39,15 @@ pub(crate) struct Steering {
     pub excluded: AtomSet,
     pub favoured: Vec<Atom>,
     pub is_small: bool,
+    /// The version of OpenACC that the tree will be translated into. What counts is then that translation.
+    pub translation: Option<Version>,
 }
 
 impl Steering {
     /// Leaves out the patterns that name one of the `spared` atoms.
     pub(crate) fn draw(profile: &Profile, spared: &AtomSet, dice: &mut Dice) -> Steering {
         let mut steering = Steering { newest: profile.newest, ..Steering::default() };
-        if let Some(claimed) = profile.claimed {
+        if let Some(claimed) = profile.claimed.filter(|claimed| claimed.model() == Model::OpenMp) {
             let is_of_directive = |atom: &Atom| {
                 atom.clause().is_some()
                     || matches!(atom, Atom::Directive(..))
@@ -73,6 +76,10 @@ impl Steering {
     }
 
     pub(crate) fn allows(&self, case: &Case, block: &[Stmt], language: Language) -> bool {
+        if let Some(version) = self.translation.filter(|_| case.model() == Model::OpenMp) {
+            return translated(case, version, language)
+                .is_some_and(|it| self.allows(&it, &it.body, language));
+        }
         self.avoided.is_empty() || {
             let outline = Outline::of_block(case, block, language);
             !self.avoided.iter().any(|pattern| pattern.matches(&outline))

@@ -5,7 +5,7 @@ use offuzz_grammar::pattern::{Directives, Outline};
 use offuzz_grammar::{Case, DIRECTIVES, Language, Pattern, Version, from_json};
 
 fn cases() -> Vec<Case> {
-    let request = Request::new([(Language::C, Version::V5_2)].into(), &[], &[]).unwrap();
+    let request = Request::new([(Language::C, Version::V5_2)], &[], &[]).unwrap();
     (0..40).map(|seed| request.generate(seed).unwrap().case).collect()
 }
 

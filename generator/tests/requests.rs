@@ -70,7 +70,7 @@ fn every_generated_atom_and_pair_can_be_asked_for() {
         let case = request.generate(entry.id.len() as u64).unwrap();
         let held = case.case.atoms(case.language);
         assert!(wanted.all(|atom| held.contains(&atom)), "{} lacks {}", case.id(), entry.id);
-        let languages = BTreeSet::from([0, 1, 2].map(|seed| request.language_of(seed)));
+        let languages = BTreeSet::from([0, 1, 2].map(|seed| request.language_and_model_of(seed).0));
         assert_eq!(Vec::from_iter(languages), entry.languages, "{}", entry.id);
     });
 }

@@ -11,7 +11,7 @@ const CASES: usize = 200;
 
 fn request(atoms: &[&str]) -> Request {
     let atoms: Vec<String> = atoms.iter().map(|&id| id.into()).collect();
-    Request::new([(Language::C, Version::V5_2)].into(), &atoms, &[]).unwrap()
+    Request::new([(Language::C, Version::V5_2)], &atoms, &[]).unwrap()
 }
 
 fn cases(request: &Request, profile: &Profile, count: usize) -> Vec<Generated> {

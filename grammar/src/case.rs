@@ -5,7 +5,7 @@ use std::ops::Index;
 use serde::Serialize;
 
 use crate::{
-    Building, Clause, ClauseKind, Leaf, Mapper, Role, Stmt, Structure, Type, VarId, Variable, Version,
+    Building, Clause, ClauseKind, Leaf, Mapper, Model, Role, Stmt, Structure, Type, VarId, Variable, Version,
 };
 
 /// A self-contained unit of test. It leaves the device data environment as it found it.
@@ -29,6 +29,10 @@ impl Case {
     pub fn new(version: Version) -> Case {
         let (structures, mappers, variables, body, procedures, building) = Default::default();
         Case { version, structures, mappers, variables, body, procedures, building }
+    }
+
+    pub fn model(&self) -> Model {
+        self.version.model()
     }
 
     pub fn declare(&mut self, name: impl Into<String>, ty: Type, role: Role) -> VarId {

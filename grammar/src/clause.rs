@@ -1,8 +1,9 @@
 //! Clauses. All have one shape; the clause table says which parts each kind takes.
 
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
+use strum::{EnumDiscriminants, VariantArray};
 
+use crate::openacc::AccKind;
 use crate::{BinaryOp, Expr, Keyword, Leaf, Place, Reduction, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,8 +35,11 @@ pub enum Modifier {
 }
 
 /// The key of a row in the clause table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, EnumDiscriminants,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum_discriminants(name(RowNumber))]
 pub enum ClauseKind {
     // Launch.
     NumTeams,
@@ -156,6 +160,14 @@ pub enum ClauseKind {
     Uniform,
     Inbranch,
     Notinbranch,
+    Acc(AccKind),
+}
+
+impl ClauseKind {
+    /// The part that it plays for code that serves both models. OpenMP's clauses give the parts their names.
+    pub fn core(self) -> ClauseKind {
+        if let ClauseKind::Acc(kind) = self { kind.core().unwrap_or(self) } else { self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -265,6 +277,11 @@ impl Clause {
         self
     }
 
+    /// Whether it is of this kind, or plays its part.
+    pub fn is(&self, kind: ClauseKind) -> bool {
+        self.kind == kind || self.kind.core() == kind
+    }
+
     pub fn has(&self, keyword: Keyword) -> bool {
         self.modifiers.contains(&keyword.into())
     }
@@ -276,6 +293,9 @@ impl Clause {
     }
 
     pub fn map_type(&self) -> Option<MapType> {
+        if let Some(kind) = self.acc_kind() {
+            return kind.map_type();
+        }
         self.modifiers
             .iter()
             .find_map(|&modifier| if let Modifier::MapType(it) = modifier { Some(it) } else { None })
@@ -313,21 +333,21 @@ impl Clause {
     }
 
     pub fn direction(&self) -> Option<Direction> {
-        Direction::VARIANTS.iter().copied().find(|direction| direction.kind() == self.kind)
+        Direction::VARIANTS.iter().copied().find(|direction| self.is(direction.kind()))
     }
 
     /// The list of a map or data-motion clause.
     pub fn transfers(&self) -> &[Item] {
-        if matches!(self.kind, ClauseKind::Map | ClauseKind::To | ClauseKind::From) {
-            &self.items
-        } else {
-            &[]
+        match self.kind {
+            ClauseKind::Map | ClauseKind::To | ClauseKind::From => &self.items,
+            ClauseKind::Acc(kind) if kind.lists_storage() => &self.items,
+            _ => &[],
         }
     }
 
     /// What a data-sharing clause makes its items.
     pub fn attribute(&self) -> Option<Sharing> {
-        match self.kind {
+        match self.kind.core() {
             ClauseKind::Shared => Some(Sharing::Shared),
             ClauseKind::Private => Some(Sharing::Private),
             ClauseKind::Firstprivate => Some(Sharing::Firstprivate),
@@ -350,7 +370,7 @@ impl Clause {
     pub fn writes_items(&self) -> bool {
         self.attribute().is_some_and(Sharing::writes_back)
             || self.map_type().is_some_and(MapType::copies_out)
-            || self.kind == ClauseKind::From
+            || self.is(ClauseKind::From)
     }
 
     /// The variable of each item in its list.

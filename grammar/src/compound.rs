@@ -21,6 +21,9 @@ impl Construct {
     /// that divides it among the teams or threads that it binds to.
     pub fn parts(&self, case: &Case) -> Vec<Part<'_>> {
         let mut parts = self.written_parts(case);
+        if self.acc_leaf().is_some() {
+            return parts;
+        }
         if let [tiles @ Part { leaf: Leaf::Tile | Leaf::Stripe, .. }] = &mut parts[..] {
             // Partial tiles may run in several orders, so the iterations must not depend on each other.
             tiles.leaf = Leaf::Simd;
@@ -43,7 +46,10 @@ impl Construct {
 
     /// One for each leaf, as it is written.
     pub(crate) fn written_parts(&self, case: &Case) -> Vec<Part<'_>> {
-        self.leaves.iter().map(|&leaf| self.part(leaf, case)).collect()
+        match self.acc_leaf() {
+            Some(_) => vec![self.acc_part()],
+            None => self.leaves.iter().map(|&leaf| self.part(leaf, case)).collect(),
+        }
     }
 
     fn part(&self, leaf: Leaf, case: &Case) -> Part<'_> {
@@ -115,7 +121,7 @@ impl Construct {
 
 impl<'a> Part<'a> {
     pub fn clause(&self, kind: ClauseKind) -> Option<&'a Clause> {
-        self.clauses.iter().copied().find(|clause| clause.kind == kind)
+        self.clauses.iter().copied().find(|clause| clause.is(kind))
     }
 
     pub fn argument(&self, kind: ClauseKind) -> Option<&'a Expr> {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::openacc::AccKind;
 use crate::{Clause, ClauseKind, Item, Keyword, Leaf, Loop, Sharing, Signature, Stmt, VarId};
 
 /// A directive with its block. A compound directive has several leaves; its split spelling is one
@@ -21,16 +22,17 @@ impl Construct {
         Construct { leaves: leaves.to_vec(), clauses, signature: None, body }
     }
 
+    /// This and the other queries answer in the words of the [core](Leaf::core).
     pub fn outermost(&self) -> Leaf {
-        self.leaves[0]
+        self.leaves[0].core()
     }
 
     pub fn innermost(&self) -> Leaf {
-        self.leaves[self.leaves.len() - 1]
+        self.leaves[self.leaves.len() - 1].core()
     }
 
     pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {
-        self.clauses.iter().find(|clause| clause.kind == kind)
+        self.clauses.iter().find(|clause| clause.is(kind))
     }
 
     pub fn has(&self, kind: ClauseKind) -> bool {
@@ -44,17 +46,18 @@ impl Construct {
 
     /// Whether a clause of this kind has this keyword.
     pub fn says(&self, kind: ClauseKind, keyword: Keyword) -> bool {
-        self.clauses.iter().any(|clause| clause.kind == kind && clause.has(keyword))
+        self.clauses.iter().any(|clause| clause.is(kind) && clause.has(keyword))
     }
 
     /// The clause of this kind that lists the variable.
     pub fn listing(&self, kind: ClauseKind, variable: VarId) -> Option<&Clause> {
-        self.clauses.iter().find(|clause| clause.kind == kind && clause.lists(variable))
+        self.clauses.iter().find(|clause| clause.is(kind) && clause.lists(variable))
     }
 
     /// Whether all members of the enclosing league or team must meet it together.
     pub fn is_collective(&self) -> bool {
         match self.outermost() {
+            Leaf::Loop if self.is_acc_loop() => !self.has_acc(AccKind::Seq),
             Leaf::Loop => !self.says(ClauseKind::Bind, Keyword::Thread),
             leaf => leaf.divides_work() || matches!(leaf, Leaf::Barrier | Leaf::Scope),
         }
@@ -77,7 +80,7 @@ impl Construct {
 
     /// Whether its region may hold no routine call, and no construct but `parallel`, `loop` and `simd`.
     pub fn is_concurrent(&self) -> bool {
-        self.innermost() == Leaf::Loop || self.has(ClauseKind::Order)
+        self.leaves.last() == Some(&Leaf::Loop) || self.has(ClauseKind::Order)
     }
 
     pub fn makes_tasks(&self) -> bool {
@@ -98,6 +101,7 @@ impl Construct {
         let untransformed = match self.innermost() {
             Leaf::Tile | Leaf::Stripe => listed(ClauseKind::Sizes).unwrap_or(1),
             Leaf::Interchange => listed(ClauseKind::Permutation).unwrap_or(2),
+            _ if self.has_acc(AccKind::Tile) => listed(AccKind::Tile.into()).unwrap_or(1),
             leaf => {
                 let collapse = self.clause(ClauseKind::Collapse).and_then(Clause::number);
                 collapse.map_or(leaf.takes_loop().into(), |depth| depth as usize)

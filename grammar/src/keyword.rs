@@ -122,6 +122,14 @@ pub enum Keyword {
     Otherwise,
     /// The other choice is spelled out as `nothing`.
     Nothing,
+    // OpenACC's own.
+    Readonly,
+    Zero,
+    /// The data clause goes by its older name, such as `present_or_copy`.
+    PresentOr,
+    Num,
+    Length,
+    Queues,
 }
 
 impl Keyword {

@@ -1,4 +1,4 @@
-//! Base languages and OpenMP versions.
+//! Base languages, directive models and their versions.
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
@@ -65,11 +65,12 @@ impl Language {
     }
 }
 
-/// A version of the OpenMP specification.
+/// A family of directives.
 #[derive(
     Clone,
     Copy,
     Debug,
+    Default,
     PartialEq,
     Eq,
     PartialOrd,
@@ -80,6 +81,50 @@ impl Language {
     Display,
     EnumString,
     VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Model {
+    #[default]
+    OpenMp,
+    OpenAcc,
+}
+
+impl Model {
+    /// As a sentence names it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Model::OpenMp => "OpenMP",
+            Model::OpenAcc => "OpenACC",
+        }
+    }
+
+    /// What its directives and its atoms' ids begin with.
+    pub fn sentinel(self) -> &'static str {
+        match self {
+            Model::OpenMp => "omp",
+            Model::OpenAcc => "acc",
+        }
+    }
+
+    /// Ascending.
+    pub fn versions(self) -> &'static [Version] {
+        use Version::*;
+        match self {
+            Model::OpenMp => &[V4_5, V5_0, V5_1, V5_2, V6_0],
+            Model::OpenAcc => &[Acc2_6, Acc2_7, Acc3_0, Acc3_1, Acc3_2, Acc3_3],
+        }
+    }
+
+    pub fn newest(self) -> Version {
+        self.versions()[self.versions().len() - 1]
+    }
+}
+
+/// A version of a model's specification. Those of OpenACC come last, so that no rule which OpenMP has only in an old
+/// version reaches them.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString,
 )]
 pub enum Version {
     #[serde(rename = "4.5")]
@@ -97,10 +142,32 @@ pub enum Version {
     #[serde(rename = "6.0")]
     #[strum(serialize = "6.0")]
     V6_0,
+    #[serde(rename = "2.6")]
+    #[strum(serialize = "2.6")]
+    Acc2_6,
+    #[serde(rename = "2.7")]
+    #[strum(serialize = "2.7")]
+    Acc2_7,
+    #[serde(rename = "3.0")]
+    #[strum(serialize = "3.0")]
+    Acc3_0,
+    #[serde(rename = "3.1")]
+    #[strum(serialize = "3.1")]
+    Acc3_1,
+    #[serde(rename = "3.2")]
+    #[strum(serialize = "3.2")]
+    Acc3_2,
+    #[serde(rename = "3.3")]
+    #[strum(serialize = "3.3")]
+    Acc3_3,
 }
 
 impl Version {
-    /// The value of `_OPENMP` in this version.
+    pub fn model(self) -> Model {
+        if self < Version::Acc2_6 { Model::OpenMp } else { Model::OpenAcc }
+    }
+
+    /// The value of `_OPENMP` or `_OPENACC` in this version.
     pub fn date(self) -> u32 {
         match self {
             Version::V4_5 => 201511,
@@ -108,6 +175,12 @@ impl Version {
             Version::V5_1 => 202011,
             Version::V5_2 => 202111,
             Version::V6_0 => 202411,
+            Version::Acc2_6 => 201711,
+            Version::Acc2_7 => 201811,
+            Version::Acc3_0 => 201911,
+            Version::Acc3_1 => 202011,
+            Version::Acc3_2 => 202111,
+            Version::Acc3_3 => 202211,
         }
     }
 }

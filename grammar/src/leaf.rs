@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Model;
+use crate::openacc::AccLeaf;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Leaf {
@@ -70,11 +73,26 @@ pub enum Leaf {
     DeclareSimd,
     /// The procedure is the variant, and calls name a base procedure that must give way to it.
     DeclareVariant,
+    Acc(AccLeaf),
 }
 
 impl Leaf {
+    /// The part that it plays for code that serves both models. OpenMP's leaves give the parts their names.
+    pub fn core(self) -> Leaf {
+        if let Leaf::Acc(leaf) = self { leaf.row().2 } else { self }
+    }
+
+    /// `None` for a procedure that has no directive.
+    pub fn model(self) -> Option<Model> {
+        match self {
+            Leaf::Call | Leaf::HostCall => None,
+            Leaf::Acc(_) => Some(Model::OpenAcc),
+            _ => Some(Model::OpenMp),
+        }
+    }
+
     pub fn takes_loop(self) -> bool {
-        matches!(self, Leaf::Distribute | Leaf::For | Leaf::Simd | Leaf::Loop | Leaf::Taskloop)
+        matches!(self.core(), Leaf::Distribute | Leaf::For | Leaf::Simd | Leaf::Loop | Leaf::Taskloop)
             || self.transforms_loops() && self != Leaf::Fuse
     }
 
@@ -95,7 +113,7 @@ impl Leaf {
 
     pub fn is_standalone(self) -> bool {
         use Leaf::*;
-        matches!(self, EnterData | ExitData | Update | Barrier | Scan | Taskwait | Error | Requires)
+        matches!(self.core(), EnterData | ExitData | Update | Barrier | Scan | Taskwait | Error | Requires)
             || matches!(self, Flush | Taskyield | Nothing | Cancel | CancellationPoint)
             || matches!(self, DeclareSimd | DeclareVariant)
     }
@@ -106,11 +124,14 @@ impl Leaf {
     }
 
     pub fn moves_data_only(self) -> bool {
-        matches!(self, Leaf::TargetData | Leaf::EnterData | Leaf::ExitData | Leaf::Update | Leaf::Buffer)
+        matches!(
+            self.core(),
+            Leaf::TargetData | Leaf::EnterData | Leaf::ExitData | Leaf::Update | Leaf::Buffer
+        )
     }
 
     pub fn is_procedure(self) -> bool {
-        matches!(self, Leaf::Call | Leaf::DeclareTarget | Leaf::BeginDeclareTarget | Leaf::HostCall)
+        matches!(self.core(), Leaf::Call | Leaf::DeclareTarget | Leaf::BeginDeclareTarget | Leaf::HostCall)
     }
 
     pub fn makes_tasks(self) -> bool {

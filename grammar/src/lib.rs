@@ -1,4 +1,4 @@
-//! The language of offuzz: the tree of a case, OpenMP's rules and atoms as tables, static legality,
+//! The language of offuzz: the tree of a case, the rules and atoms of OpenMP and OpenACC as tables, static legality,
 //! patterns, and the printers for C, C++ and Fortran.
 
 mod allocations;
@@ -29,6 +29,7 @@ mod linkage;
 pub mod listing;
 mod members;
 mod object;
+pub mod openacc;
 mod outlining;
 pub mod pattern;
 mod place;
@@ -63,7 +64,7 @@ pub use cxx::Capture;
 pub use digest::{DIGEST_FACTOR, DIGEST_MODULUS};
 pub use expr::{BinaryOp, Expr, Identity, Inquiry, Node, UnaryOp};
 pub use keyword::Keyword;
-pub use language::{Language, Version};
+pub use language::{Language, Model, Version};
 pub use leaf::Leaf;
 pub use legality::{Atomic, Restriction, Violation};
 pub use levels::Level;

@@ -7,6 +7,8 @@ impl Case {
     pub(crate) fn counter_clauses(&self, construct: &Construct, language: Language) -> Vec<Clause> {
         // C declares a counter in its loop. So a task copies it unasked, or ends before the next trip.
         match language {
+            // OpenACC makes each private unasked.
+            _ if construct.acc_leaf().is_some() => Vec::new(),
             Language::C | Language::Cxx if !construct.has(ClauseKind::Default) => Vec::new(),
             Language::C | Language::Cxx => self.listing_counters(construct, Vec::new()),
             Language::Fortran => self.listing_counters(construct, self.unscoped_counters(construct)),

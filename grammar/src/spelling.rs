@@ -8,6 +8,9 @@ impl Construct {
     /// One construct nested in another, with the `map` and `shared` clauses that were implied.
     /// `None` for a single leaf or a composite construct.
     pub fn split(&self, case: &Case) -> Option<Construct> {
+        if self.acc_leaf().is_some() {
+            return self.acc_split(case);
+        }
         let parts = self.written_parts(case);
         let composite = parts.iter().position(|part| part.leaf.takes_loop()).unwrap_or(parts.len());
         let (single, composite) = parts.split_at(composite);
@@ -60,6 +63,9 @@ impl Construct {
     /// One directive for this construct and the one that is its whole block, if there is such a directive.
     /// It may mean something else.
     pub fn merged(&self) -> Option<Construct> {
+        if self.acc_leaf().is_some() {
+            return self.acc_merged();
+        }
         let [Stmt::Omp(inner)] = &self.body[..] else { return None };
         (!self.has(ClauseKind::When) && !inner.has(ClauseKind::When)).then_some(())?;
         let leaves = [&self.leaves[..], &inner.leaves].concat();

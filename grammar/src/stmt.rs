@@ -23,6 +23,7 @@ pub enum Stmt {
         otherwise: Vec<Stmt>,
     },
     Loop(Loop),
+    /// A construct of either model.
     Omp(Construct),
     Spelled(Spelled),
     Object {
@@ -30,7 +31,7 @@ pub enum Stmt {
         action: Action,
     },
     Call(Call),
-    /// Sets a host flag to `omp_is_initial_device()`.
+    /// Sets a host flag to whether the code runs on the host.
     Probe(VarId),
     /// Prints a digest of the place's scalars over all its open dimensions, or a host flag's value, and adds it to
     /// the result.
@@ -90,9 +91,10 @@ impl Stmt {
         }
     }
 
-    /// Whether it is a construct that begins with this leaf.
+    /// Whether it is a construct that begins with this leaf of the [core](Leaf::core).
     pub fn is(&self, leaf: Leaf) -> bool {
-        self.as_construct().is_some_and(|construct| construct.leaves.first() == Some(&leaf))
+        self.as_construct()
+            .is_some_and(|construct| construct.leaves.first().is_some_and(|it| it.core() == leaf))
     }
 
     /// Of a procedure's definition.

@@ -53,12 +53,13 @@ pub enum Storage {
 
     /// `static` or `save`, in a block of a procedure on the device.
     Saved,
-    /// At file or module scope, in a `declare target` directive with no clause.
+    /// At file or module scope, in a `declare target` directive with no clause, or in OpenACC's `declare create`.
     Declared,
     /// The same, in a Fortran common block.
     Common,
     /// The same, with this clause.
     Enter,
+    /// In OpenACC, `declare copyin`.
     To,
     Link,
     /// `const` or `parameter`, at file or module scope.

@@ -1,5 +1,6 @@
 //! Whether a clause affects the result: whether a compiler that dropped or mishandled it could be found out.
 
+use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::{Atom, Case, Clause, ClauseKind as Kind, Keyword, Language, MapType, Modifier, Stmt};
 
 use crate::{Expectation, Rule, interpret};
@@ -25,6 +26,19 @@ pub fn why_inert(atom: Atom, language: Language) -> Option<&'static str> {
     let Some(kind) = atom.clause() else { return Some("it is no clause") };
     let keyword = if let Atom::Keyword(_, keyword) = atom { Some(keyword) } else { None };
     match (kind, keyword) {
+        (Kind::Acc(_), Some(Keyword::Readonly)) => Some(PROMISE),
+        (Kind::Acc(_), Some(Keyword::PresentOr | Keyword::Queues)) => Some(SPELLING),
+        (Kind::Acc(kind), _) => {
+            use AccKind::*;
+            match kind {
+                NumWorkers | VectorLength | NumGangs | DeviceType | Collapse | Tile | Cached => Some(HINT),
+                Gang | Worker | Vector | Seq | Independent | Auto => Some(HINT),
+                Default | IfPresent | Present | NoCreate => Some(CHECK),
+                Named | RuntimeCall | Update => Some(SPELLING),
+                Async => Some(FREEDOM),
+                _ => None,
+            }
+        }
         _ if atom == Atom::DirectiveName(kind) && kind != Kind::If => Some(SPELLING),
         (_, Some(Keyword::Storage)) => Some("it is another name for `alloc` or `release`"),
         (Kind::Schedule, Some(keyword)) if keyword != Keyword::Static => Some(HINT),
@@ -131,6 +145,17 @@ fn mishandlings(clause: &Clause, atom: Atom) -> Vec<Option<Clause>> {
         Atom::Clause(Kind::Firstprivate) => {
             vec![None, Some(Clause { kind: Kind::Private, ..clause.clone() })]
         }
+        Atom::Clause(Kind::Acc(
+            kind @ (AccKind::Copy | AccKind::Copyin | AccKind::Copyout | AccKind::Firstprivate),
+        )) => {
+            let instead: &[AccKind] = match kind {
+                AccKind::Copy => &[AccKind::Copyin, AccKind::Copyout],
+                AccKind::Firstprivate => &[AccKind::Private],
+                _ => &[AccKind::Create, AccKind::Delete],
+            };
+            instead.iter().map(|&other| Some(other.clause().on(clause.items.clone()))).collect()
+        }
+        Atom::Keyword(_, Keyword::Zero) => vec![Some(clause.clone().without(Keyword::Zero))],
         Atom::Argument(_) => vec![Some(Clause { argument: None, ..clause.clone() })],
         Atom::Number(_) => vec![clause.number().map(|number| clause.clone().without(number))],
         _ if clause.kind == Kind::Bind && !clause.has(Keyword::Thread) => {

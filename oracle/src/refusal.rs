@@ -81,6 +81,11 @@ pub enum Rule {
     MappedTwice,
     /// It is unclear what a map or an update does to an allocatable or a Fortran pointer.
     UnclearDescriptor,
+    /// OpenACC: a pointer is attached to what is not present, is left or copied while it is attached, or may be detached
+    /// more or less often than it was attached.
+    UnclearAttachment,
+    /// OpenACC: with a false condition, a region writes a private copy, or a directive names a queue.
+    UnclearOnHost,
     /// The bounds of a pointer or an allocatable are not the usual ones, where it is used as a whole.
     OtherBounds,
     /// An optional argument that was not passed is used, mapped or privatised.
@@ -94,7 +99,7 @@ pub enum Rule {
 
     /// A metadirective or `dispatch` does not choose what the tree holds, or the result depends on the device's choice.
     Choice,
-    /// The condition of `holds` is false, a region is canceled, or a priority is negative.
+    /// The condition of `holds` is false, a region is canceled, or a priority or a queue is negative.
     Assertion,
     /// The case takes more steps than a test should.
     TooLong,

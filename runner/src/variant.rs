@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use offuzz_grammar::{Language, Version};
+use offuzz_grammar::{Language, Model, Version};
 use offuzz_oracle::{Family, Memory, Placement, Stage};
 use serde::Serialize;
 
@@ -104,6 +104,10 @@ pub struct Variant {
 }
 
 impl Variant {
+    pub fn model(&self) -> Model {
+        self.versions.keys().next().expect("a variant has at least one").model()
+    }
+
     pub fn takes(&self, version: Version) -> bool {
         self.versions.contains_key(&version)
     }

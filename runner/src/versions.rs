@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use offuzz_grammar::Language;
 use offuzz_grammar::Version;
 use regex::Regex;
-use strum::VariantArray;
 
 use crate::toolchain::Versions;
 use crate::variant::Variant;
@@ -24,7 +23,7 @@ pub(crate) async fn measure(
     match how {
         Versions::Listed(listed) => return Ok(listed.clone()),
         Versions::ByLlvmFlag => {
-            for &version in Version::VARIANTS {
+            for &version in offuzz_grammar::Model::OpenMp.versions() {
                 let flag = format!("-fopenmp-version={}", version.to_string().replace('.', ""));
                 // clang takes any number in silence, and keeps its default for one that it does not know.
                 if defined(variant, Some(&flag)).await == Ok(version.date()) {
@@ -37,7 +36,11 @@ pub(crate) async fn measure(
     if versions.is_empty() {
         let date = defined(variant, None).await?;
         versions.extend(
-            Version::VARIANTS.iter().filter(|version| version.date() <= date).map(|&version| (version, None)),
+            offuzz_grammar::Model::OpenMp
+                .versions()
+                .iter()
+                .filter(|version| version.date() <= date)
+                .map(|&version| (version, None)),
         );
         if versions.is_empty() {
             return Err(format!(

@@ -33,7 +33,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LEVEL,...", value_delimiter = ',', allow_hyphen_values = true, value_parser = level)]
     opt: Vec<OptLevel>,
     /// Build as this OpenMP version [default: that of the `openmp:` header, or the nearest to 5.2]
-    #[arg(long, value_name = "VERSION", value_parser = one_of(Version::VARIANTS))]
+    #[arg(long, value_name = "VERSION", value_parser = one_of(offuzz_grammar::Model::OpenMp.versions()))]
     openmp: Option<Version>,
     #[command(flatten)]
     preprocessor: PreprocessorFlags,

@@ -40,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "LEVEL", allow_hyphen_values = true, value_parser = level)]
     opt: Option<OptLevel>,
     /// Build as this OpenMP version [default: that of the `openmp:` header, or the nearest to 5.2]
-    #[arg(long, value_name = "VERSION", value_parser = one_of(Version::VARIANTS))]
+    #[arg(long, value_name = "VERSION", value_parser = one_of(offuzz_grammar::Model::OpenMp.versions()))]
     openmp: Option<Version>,
     #[command(flatten)]
     preprocessor: PreprocessorFlags,

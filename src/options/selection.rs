@@ -28,7 +28,7 @@ pub(crate) struct CaseFlags {
     #[arg(long, value_name = "LANG,...", value_delimiter = ',', value_parser = one_of(Language::VARIANTS))]
     lang: Vec<Language>,
     /// Use no OpenMP version newer than this, such as 5.1
-    #[arg(long, value_name = "VERSION", value_parser = one_of(Version::VARIANTS))]
+    #[arg(long, value_name = "VERSION", value_parser = one_of(offuzz_grammar::Model::OpenMp.versions()))]
     openmp: Option<Version>,
     /// Every case holds at least one of these; * is a wildcard, and pair.A+B asks for both together
     #[arg(long, value_name = "ID,...", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
@@ -125,7 +125,11 @@ impl CaseFlags {
             || self.atoms.iter().any(|pattern| pattern.contains(Language::Cxx.key()))
             || seeded.any(|entry| entry.wanted.is_of_cxx());
         self.select(|language| {
-            Version::VARIANTS.last().copied().filter(|_| wants_cxx || language != Language::Cxx)
+            offuzz_grammar::Model::OpenMp
+                .versions()
+                .last()
+                .copied()
+                .filter(|_| wants_cxx || language != Language::Cxx)
         })
     }
 

@@ -18,7 +18,7 @@ fn status_counts_the_atoms_that_the_programs_name() {
     let records = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let small = records.filter_map(|record| record["profile"]["small"].as_u64()).next().unwrap() as u32;
     let excluded = Vec::from_iter(PLAIN.rsplit(' ').next().unwrap().split(',').map(String::from));
-    let request = Request::new([(Language::C, Version::V4_5)].into(), &[], &excluded).unwrap();
+    let request = Request::new([(Language::C, Version::V4_5)], &[], &excluded).unwrap();
     let atoms_of = |seed| -> Vec<String> {
         let program = request.generate_for(&Profile { small, ..Profile::default() }, seed).unwrap().program();
         let header = program.lines().find_map(|line| line.strip_prefix("// atoms: ")).unwrap();

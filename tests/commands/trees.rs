@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::rig::{CRASH, IS_CASE, PLAIN, Rig, entries, text};
 
 fn request(languages: &[Language]) -> Request {
-    Request::new(languages.iter().map(|&language| (language, Version::V6_0)).collect(), &[], &[]).unwrap()
+    Request::new(languages.iter().map(|&language| (language, Version::V6_0)), &[], &[]).unwrap()
 }
 
 fn write_finding(rig: &Rig, folder: &str, case: &Case) {

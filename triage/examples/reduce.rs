@@ -59,7 +59,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .find(|variant| variant.language == language)
         .ok_or("the toolchain is unusable")?;
     let (&newest, _) = variant.versions.last_key_value().expect("a variant takes some version");
-    let request = Request::new([(language, newest)].into(), &[], &[])?;
+    let request = Request::new([(language, newest)], &[], &[])?;
     let executor = Executor::new(1);
     let examiner =
         Counting(Tester::new(&executor, variant, variant.opt_levels[variant.opt_levels.len() - 1]), 0.into());

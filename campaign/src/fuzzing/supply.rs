@@ -47,7 +47,7 @@ impl Generator {
     }
 
     pub(super) fn language_of(&self, seed: u64) -> Language {
-        self.request.language_of(seed)
+        self.request.language_and_model_of(seed).0
     }
 
     pub(super) fn excludes(&self, atom: Atom) -> bool {

@@ -316,7 +316,8 @@ impl Aggregate {
     fn enter_and_exit(&self, builder: &mut Builder, case: &mut Case, holders: &[Holder], attaches: bool) {
         let variable = &case[self.variable];
         // Either each part enters as soon as it is allocated, or the first map finds all the allocatable ones.
-        let is_stepwise = variable.storage.is_global() || builder.uses(Form::AttachLater, 50);
+        let is_stepwise =
+            variable.storage.is_global() || builder.copies_by_hand() || builder.uses(Form::AttachLater, 50);
         let directive = |leaf, clause| Stmt::Omp(Construct::new(&[leaf], vec![clause], Vec::new()));
         let (mut allocations, mut entries, mut exits, mut frees) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());

@@ -80,7 +80,14 @@ impl Builder<'_> {
             let next = alike.or_else(|| self.any_moved(case, suits));
             variables.extend(next);
         }
-        self.gather(case, &variables, copying, case.version >= Version::V5_0)
+        let may_point =
+            case.version >= Version::V5_0 && (copying == Copying::Resident || !self.copies_by_hand());
+        self.gather(case, &variables, copying, may_point)
+    }
+
+    /// OpenACC has no deep copies, and attaches a pointer only to a structure that is present.
+    fn copies_by_hand(&self) -> bool {
+        self.features.steering.translation.is_some()
     }
 
     fn copying(&mut self, case: &Case) -> Option<Copying> {
@@ -92,7 +99,13 @@ impl Builder<'_> {
         let is_new = u32::from(case.version >= Version::V5_0);
         let options = [
             (Copying::Whole, weight(5, &whole)),
-            (Copying::ByMember, weight(3 * is_new, &[Member, PointerToPointer, StructPointer])),
+            (
+                Copying::ByMember,
+                weight(
+                    3 * is_new * u32::from(!self.copies_by_hand()),
+                    &[Member, PointerToPointer, StructPointer],
+                ),
+            ),
             (
                 Copying::Resident,
                 weight(

@@ -8,11 +8,10 @@ mod syntax_forms;
 mod values;
 
 use offuzz_grammar::{
-    Action, Case, Clause, ClauseKind, Construct, Expr, Language, Leaf, MapType, Role, Scalar, Stmt, Type,
-    Version,
+    Action, Case, Clause, ClauseKind, Construct, Expr, Language, Leaf, MapType, Model, Role, Scalar, Stmt,
+    Type, Version,
 };
 use offuzz_oracle::{Expectation, interpret};
-use strum::VariantArray;
 
 use crate::builder::Builder;
 use crate::constraints::Task;
@@ -147,7 +146,7 @@ impl Mutator<'_> {
     }
 
     fn swap_version(&mut self, case: &mut Case) -> Option<()> {
-        case.version = self.dice.pick(Version::VARIANTS).min(self.task.newest);
+        case.version = self.dice.pick(Model::OpenMp.versions()).min(self.task.newest);
         Some(())
     }
 

@@ -10,6 +10,7 @@ use crate::builder::{Builder, Datum};
 use crate::config;
 use crate::dice::Dice;
 use crate::features::Features;
+use crate::rewrites::REWRITES;
 use crate::rewrites::comes_by_rewrite;
 
 impl Mutator<'_> {
@@ -47,7 +48,7 @@ impl Mutator<'_> {
         builder.host_flag = case.ids().find(|&id| case[id].role == Role::HostFlag)?;
         builder.case = case.clone();
         let has = |case: &Case, _: &Expectation, atom: Atom| case.atoms(language).contains(&atom);
-        builder.rewrite(expectation, &has, self.task.constraints);
+        builder.rewrite(REWRITES, expectation, &has, self.task.constraints);
         *case = builder.case;
         Some(())
     }

@@ -17,8 +17,7 @@ mod table;
 mod transformations;
 
 use std::cell::LazyCell;
-pub(crate) use table::comes_by_rewrite;
-use table::{REWRITES, Rewrite};
+pub(crate) use table::{REWRITES, Rewrite, comes_by_rewrite, common, row};
 
 use offuzz_grammar::{
     Atom, AtomSet, BinaryOp, Case, Clause, ClauseKind as Kind, Construct, Expr, Language, Leaf, Role, Scalar,
@@ -41,6 +40,7 @@ impl Builder<'_> {
     /// `serves` says whether a case gives what a wanted atom was asked for.
     pub(crate) fn rewrite(
         &mut self,
+        rewrites: &[Rewrite],
         mut expectation: Expectation,
         serves: Serves,
         constraints: &Constraints,
@@ -48,7 +48,7 @@ impl Builder<'_> {
         let (wanted, language, drifts) = (self.features.wanted, self.language, self.style.drifts);
         let usable = |case: &Case| interpret(case, language).ok().filter(|new| is_usable(case, new, drifts));
         let is_asked = |rewrite: &Rewrite| wanted.iter().any(|&atom| (rewrite.yields)(atom));
-        for group in REWRITES.chunk_by(|one, next| !is_asked(one) && !is_asked(next)) {
+        for group in rewrites.chunk_by(|one, next| !is_asked(one) && !is_asked(next)) {
             // Rewrites that bring nothing wanted share one run of the interpreter, unless that refuses the case.
             if !is_asked(&group[0]) {
                 let before = self.case.clone();
@@ -82,6 +82,16 @@ impl Builder<'_> {
         }
     }
 
+    /// Applies the rewrites that may yield an atom which is not excluded, without interpreting the case.
+    pub(crate) fn rewrite_within_exclusions(&mut self, constraints: &Constraints) {
+        let allowed = Vec::from_iter(Atom::all().filter(|atom| !constraints.excluded.contains(atom)));
+        let is_useful =
+            |it: &&Rewrite| allowed.iter().any(|&atom| (it.yields)(atom)) || !Atom::all().any(it.yields);
+        for rewrite in REWRITES.iter().filter(is_useful) {
+            self.apply_if_well_formed(std::slice::from_ref(rewrite), constraints);
+        }
+    }
+
     /// Rewrites and repairs a case of which nothing is wanted. A well-formed rewrite is seldom refused, so
     /// this interprets only the last. If that is refused at every try, the case stays as it grew.
     pub(crate) fn rewrite_all_at_once(&mut self, constraints: &Constraints) -> Option<Expectation> {
@@ -109,7 +119,7 @@ impl Builder<'_> {
     ) -> Option<T> {
         (!rewrite.is_for_cxx || self.language == Language::Cxx).then_some(())?;
         let is_favoured = self.features.favours_any(rewrite.yields);
-        let variety = if rewrite.is_for_cxx { 100 } else { self.style.variety };
+        let variety = if rewrite.is_common { 100 } else { self.style.variety };
         let tries = match lacking {
             [] if is_favoured || self.dice.chance(rewrite.chance * variety / 100) => config::REWRITE_TRIES,
             [] => return None,

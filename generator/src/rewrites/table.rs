@@ -8,30 +8,39 @@ use crate::config::Percent;
 use crate::cxx::{CLASSES, CONTAINERS, GLOBALS, OBJECTS, PLAIN_FUNCTIONS};
 use crate::procedures::Side;
 
-pub(super) struct Rewrite {
+pub(crate) struct Rewrite {
     /// For a case of full variety.
     pub chance: Percent,
     pub yields: fn(Atom) -> bool,
     pub is_for_cxx: bool,
+    /// Whether its chance is the same for a case of any variety.
+    pub is_common: bool,
     /// `None` if it finds nothing to change.
     pub rewrite: fn(&mut Builder, &mut Case) -> Option<()>,
 }
 
-const fn row(
+pub(crate) const fn row(
     chance: Percent,
     yields: fn(Atom) -> bool,
     rewrite: fn(&mut Builder, &mut Case) -> Option<()>,
 ) -> Rewrite {
-    Rewrite { chance, yields, is_for_cxx: false, rewrite }
+    Rewrite { chance, yields, is_for_cxx: false, is_common: false, rewrite }
 }
 
-/// Its chance is the same for a case of any variety.
+pub(crate) const fn common(
+    chance: Percent,
+    yields: fn(Atom) -> bool,
+    rewrite: fn(&mut Builder, &mut Case) -> Option<()>,
+) -> Rewrite {
+    Rewrite { is_common: true, ..row(chance, yields, rewrite) }
+}
+
 const fn cxx(
     chance: Percent,
     yields: fn(Atom) -> bool,
     rewrite: fn(&mut Builder, &mut Case) -> Option<()>,
 ) -> Rewrite {
-    Rewrite { chance, yields, is_for_cxx: true, rewrite }
+    Rewrite { is_for_cxx: true, ..common(chance, yields, rewrite) }
 }
 
 fn among(atom: Atom, syntax_forms: &[SyntaxForm]) -> bool {
@@ -110,7 +119,7 @@ const ARGUMENTS: &[Form] = &[
 
 /// Those that change what the others look for come first. Procedures come late, since they take all else in.
 #[rustfmt::skip]
-pub(super) const REWRITES: &[Rewrite] = &[
+pub(crate) const REWRITES: &[Rewrite] = &[
     row(20, |_| false, |b, case| b.split(case)),
     row(4, |a| begins(a, |leaf| leaf == Leaf::Requires) || a.clause().is_some_and(|kind| kind.goes_on(Leaf::Requires, a.since())),
         |b, case| b.require(case)),

@@ -16,7 +16,7 @@ use crate::growing::affects_result;
 use crate::mutation::{Operand, VARIED_FACTS};
 use crate::patterns::holds;
 use crate::repair::repair;
-use crate::rewrites::comes_by_rewrite;
+use crate::rewrites::{REWRITES, comes_by_rewrite};
 
 const TREES_IN_ROUND: usize = 24;
 /// After so many rounds, a part of a source's pattern will do.
@@ -245,12 +245,12 @@ impl Search<'_> {
         let mut expectation =
             repair(&mut builder.case, language).ok().filter(|new| new.measures_device(&builder.case))?;
         let has = |case: &Case, _: &Expectation, atom: Atom| case.atoms(language).contains(&atom);
-        expectation = builder.rewrite(expectation, &has, self.task.constraints);
+        expectation = builder.rewrite(REWRITES, expectation, &has, self.task.constraints);
         // One rewrite seldom brings two atoms at once, so those still missing get a turn each.
         builder.style.variety = 0;
         for &missing in self.wanted.iter().filter(|&&atom| self.wanted.len() > 1 && comes_by_rewrite(atom)) {
             let is_served = |case: &Case, new: &Expectation, atom| atom != missing || has(case, new, atom);
-            expectation = builder.rewrite(expectation, &is_served, self.task.constraints);
+            expectation = builder.rewrite(REWRITES, expectation, &is_served, self.task.constraints);
         }
         let expectation = self.fit_operands(&mut builder.case, expectation);
         let (case, outline) = (&builder.case, Outline::of(&builder.case, language));

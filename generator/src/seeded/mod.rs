@@ -7,7 +7,7 @@ mod wanted;
 
 use std::borrow::Cow;
 
-use offuzz_grammar::{Atom, Case, Language, Pattern};
+use offuzz_grammar::{Atom, Case, Model, Pattern};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -62,7 +62,7 @@ impl Bytes {
 }
 
 pub(crate) fn is_allowed(constraints: &Constraints, part: &InLanguage, atom: Atom) -> bool {
-    atom.exists_in(part.language) && atom.since() <= part.newest && !constraints.excluded.contains(&atom)
+    atom.exists_in(part.language) && atom.is_known_by(part.newest) && !constraints.excluded.contains(&atom)
 }
 
 impl Allowed {
@@ -104,11 +104,11 @@ fn plan<'a>(wanted_patterns: &'a [Allowed], seed: u64, stream: &mut ChaCha8Rng) 
     &plans[(seed % plans.len() as u64) as usize]
 }
 
-pub(crate) fn language_of(wanted_patterns: &[Allowed], seed: u64) -> Language {
-    plan(wanted_patterns, seed, &mut ChaCha8Rng::seed_from_u64(seed)).part.language
+pub(crate) fn part_of(wanted_patterns: &[Allowed], seed: u64) -> &InLanguage {
+    &plan(wanted_patterns, seed, &mut ChaCha8Rng::seed_from_u64(seed)).part
 }
 
-/// `None` also if this stream leads to another language than the seed has.
+/// `None` also if this stream leads to another language or model than the seed has.
 pub(crate) fn generate(
     constraints: &Constraints,
     wanted_patterns: &[Allowed],
@@ -116,15 +116,20 @@ pub(crate) fn generate(
     mut stream: ChaCha8Rng,
 ) -> Option<Generated> {
     let Plan { part, pattern, parent } = plan(wanted_patterns, seed, &mut stream);
-    (part.language == language_of(wanted_patterns, seed)).then_some(())?;
+    let own = part_of(wanted_patterns, seed);
+    (part.language == own.language && part.newest == own.newest).then_some(())?;
 
     // A profile may take an older version than the request does, and exclude more atoms.
     let (language, newest, mut pattern) = (part.language, constraints.newest_in(part), pattern.clone());
-    pattern.retain_atoms(|atom| atom.since() <= newest);
+    pattern.retain_atoms(|atom| atom.is_known_by(newest));
     if pattern.full_score() == 0 {
         return constraints.generate_in(part, seed, stream);
     }
     pattern.retain_atoms(|atom| !constraints.excluded.contains(&atom));
+    if newest.model() == Model::OpenAcc {
+        let wanted = Vec::from_iter(pattern.atoms().into_iter().map(|atom| vec![atom]));
+        return constraints.generate_in(&InLanguage { wanted, ..part.clone() }, seed, stream);
+    }
     let parent = parent.as_ref().and_then(|case| match case.version > newest {
         true => readied(case, language, newest).map(Cow::Owned),
         false => Some(Cow::Borrowed(case)),

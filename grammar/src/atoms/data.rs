@@ -3,8 +3,8 @@
 use super::holding::held;
 use super::{Atom, Form};
 use crate::{
-    Action, Case, Clause, ClauseKind, Encoding, Indirection, Language, Leaf, Passing, Place, Role, Scalar,
-    Storage, Type, VarId,
+    Action, Case, Clause, ClauseKind, Encoding, Indirection, Language, Leaf, Model, Passing, Place, Role,
+    Scalar, Storage, Type, VarId, openacc,
 };
 
 impl Case {
@@ -36,7 +36,11 @@ impl Case {
             forms.extend(types.chain([&variable.ty]).any(has_rows).then_some(Form::PointerToPointer));
             forms.extend(self.lifetime_forms(id));
         }
-        let atoms = variable.storage.atoms(language).into_iter().chain(forms.into_iter().map(Atom::Form));
+        let declared = openacc::declared_atoms(variable.storage).filter(|_| self.model() == Model::OpenAcc);
+        let atoms = declared
+            .unwrap_or_else(|| variable.storage.atoms(language))
+            .into_iter()
+            .chain(forms.into_iter().map(Atom::Form));
         atoms.chain(self.cxx_variable_atoms(id)).collect()
     }
 
@@ -120,7 +124,7 @@ impl Case {
         };
         held([
             (Form::Member, is_member),
-            (Form::AllocComponentWhole, is_whole && has_allocatable),
+            (Form::AllocComponentWhole, is_whole && has_allocatable && self.model() == Model::OpenMp),
             (Form::AttachLater, attaches_later && (is_entered() || self[id].storage.is_always_present())),
         ])
     }

@@ -3,7 +3,7 @@
 use strum::VariantArray;
 
 use crate::Language::C;
-use crate::Version::{V4_5, V5_0, V5_1, V5_2, V6_0};
+use crate::Version::{Acc2_6, V4_5, V5_0, V5_1, V5_2, V6_0};
 use crate::form_row::{ALL, CXX, FORTRAN, FormRow, LIKE_C, NOT_C, NOT_CXX};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, VariantArray)]
@@ -134,6 +134,9 @@ pub enum Form {
     ThisInClause,
     MemberInitialiser,
     GlobalObject,
+    DeclareCreate,
+    DeclareCopyin,
+    DeclareLink,
 }
 
 impl Form {
@@ -267,6 +270,9 @@ impl Form {
             ThisInClause => ("cxx.method.list_item", "6.0 §7.9.6", V5_0, CXX),
             MemberInitialiser => ("cxx.class.member_initialiser", "5.2 §5.3", V5_0, CXX),
             GlobalObject => ("cxx.class.global_object", "5.2 §7.8", V5_0, CXX),
+            DeclareCreate => ("form.acc.declare_create", "3.3 §2.13.2", Acc2_6, ALL),
+            DeclareCopyin => ("form.acc.declare_copyin", "3.3 §2.13", Acc2_6, ALL),
+            DeclareLink => ("acc.clause.link", "3.3 §2.13.3", Acc2_6, ALL),
         };
         FormRow { id, section, since, languages }
     }

@@ -105,13 +105,13 @@ impl Case {
             (Form::PrivateArrayDynamic, is_private && clause.listed().any(is_sized)),
             (
                 Form::PrivateArrayDynamicWrite,
-                is_private && clause.kind != ClauseKind::Firstprivate && clause.listed().any(is_sized),
+                is_private && !clause.is(ClauseKind::Firstprivate) && clause.listed().any(is_sized),
             ),
-            (Form::MapSection, clause.kind == ClauseKind::Map && triplets().next().is_some()),
+            (Form::MapSection, clause.is(ClauseKind::Map) && triplets().next().is_some()),
             (Form::ReductionSection, clause.operator().is_some() && triplets().next().is_some()),
             (Form::StridedUpdate, !clause.has(Keyword::Iterator) && triplets().any(|t| t.stride > 1)),
-            (Form::ComputedStart, triplets().any(|t| t.shift.is_some())),
-            (Form::Chunks, self.moves_chunks(clause)),
+            (Form::ComputedStart, !clause.transfers().is_empty() && triplets().any(|t| t.shift.is_some())),
+            (Form::Chunks, !clause.transfers().is_empty() && self.moves_chunks(clause)),
             (Form::ZeroLengthSection, triplets().any(|t| t.count.as_constant() == Some(0))),
             (Form::Metadirective, clause.kind == ClauseKind::When),
             (Form::DeclareReduction, clause.has(Keyword::Declared)),
@@ -133,7 +133,7 @@ impl Case {
                 .clauses
                 .iter()
                 .any(|clause| self.clause_forms(clause).any(|form| form == Form::PrivateArray));
-        let has_lanes = |construct: &Construct| matches!(construct.innermost(), Leaf::Simd | Leaf::Loop);
+        let has_lanes = |construct: &Construct| matches!(construct.leaves[..], [.., Leaf::Simd | Leaf::Loop]);
         let mapped: Vec<_> = construct.clauses.iter().flat_map(Clause::transfers).collect();
         held([
             (Form::ImplicitMap, leaf == Leaf::Target && self.maps_implicitly(construct)),

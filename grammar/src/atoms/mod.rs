@@ -19,8 +19,8 @@ use strum::VariantArray;
 
 use crate::tables::clauses::Takes;
 use crate::{
-    BuildOption, ClauseKind, DIRECTIVES, Keyword, Language, Leaf, MapType, Reduction, Subject, SyntaxForm,
-    Version,
+    BuildOption, ClauseKind, DIRECTIVES, Keyword, Language, Leaf, MapType, Model, Reduction, Subject,
+    SyntaxForm, Version, openacc,
 };
 pub use forms::Form;
 
@@ -60,7 +60,7 @@ static BY_ID: LazyLock<BTreeMap<String, Atom>> = LazyLock::new(|| {
         .iter()
         .flat_map(|leaves| Language::VARIANTS.iter().map(|&language| Atom::directive(leaves, language)));
     directives
-        .chain(ClauseKind::VARIANTS.iter().flat_map(|&kind| Atom::of_kind(kind)))
+        .chain(ClauseKind::all().flat_map(Atom::of_kind))
         .chain(MapType::VARIANTS.iter().copied().map(Atom::MapType))
         .chain(Form::VARIANTS.iter().copied().map(Atom::Form))
         .chain(SyntaxForm::VARIANTS.iter().copied().map(Atom::SyntaxForm))
@@ -77,8 +77,8 @@ impl Atom {
 
     fn of_kind(kind: ClauseKind) -> Vec<Atom> {
         let row = kind.row();
-        let has_operators = matches!(kind, ClauseKind::Reduction | ClauseKind::InReduction);
-        let operators = Reduction::VARIANTS.iter().filter(|_| has_operators);
+        let has_operators = matches!(kind.core(), ClauseKind::Reduction | ClauseKind::InReduction);
+        let operators = Reduction::VARIANTS.iter().filter(|op| has_operators && op.exists_in(kind.since()));
         [Atom::Clause(kind)]
             .into_iter()
             .chain(row.atom_keywords().map(|keyword| Atom::Keyword(kind, keyword)))
@@ -90,7 +90,34 @@ impl Atom {
     }
 
     pub fn from_id(id: &str) -> Option<Atom> {
-        BY_ID.get(PARTS.iter().find(|(part, _)| *part == id).map_or(id, |(_, whole)| whole)).copied()
+        let shared = || {
+            let atom = *BY_ID.get(&id.replacen("form.acc.", "form.omp.", 1))?;
+            atom.since_in(Model::OpenAcc).map(|_| atom)
+        };
+        let known = BY_ID.get(PARTS.iter().find(|(part, _)| *part == id).map_or(id, |(_, whole)| whole));
+        known.copied().or_else(shared)
+    }
+
+    /// Its id in a program of this model. A form that both have goes by either name.
+    pub fn id_in(self, model: Model) -> String {
+        match model {
+            Model::OpenMp => self.to_string(),
+            Model::OpenAcc => self.to_string().replacen("form.omp.", "form.acc.", 1),
+        }
+    }
+
+    /// The oldest version of the model in which offuzz uses it, if there is one.
+    pub fn since_in(self, model: Model) -> Option<Version> {
+        match self.since() {
+            since if since.model() == model => Some(since),
+            _ if model == Model::OpenAcc => openacc::since(self),
+            _ => None,
+        }
+    }
+
+    /// Whether the model of this version has it by then.
+    pub fn is_known_by(self, version: Version) -> bool {
+        self.since_in(version.model()).is_some_and(|since| since <= version)
     }
 
     /// The ids of directives and clauses that another atom stands for.
@@ -151,7 +178,7 @@ impl Atom {
         Language::VARIANTS.iter().all(|&language| self.exists_in(language) == (language == Language::Cxx))
     }
 
-    /// The oldest version in which offuzz uses it in every language that has it.
+    /// The oldest version in which offuzz uses it in every language that has it. That is one of OpenMP if both models have it.
     pub fn since(self) -> Version {
         let optional = |takes| if let Takes::Optional(since, _) = takes { Some(since) } else { None };
         let in_row = match self {
@@ -177,10 +204,13 @@ impl Atom {
             Atom::Keyword(kind, keyword) => kind.takes(keyword, version, language),
             Atom::Clause(kind @ ClauseKind::DeclareTo) => kind.goes_on(Leaf::DeclareTarget, version),
             // Only from 5.0 are the functions of `std::complex` on the device unasked.
-            Atom::Form(Form::Complex) => language != Language::Cxx || version >= Version::V5_0,
+            Atom::Form(Form::Complex) => {
+                let since = if version.model() == Model::OpenMp { Version::V5_0 } else { Version::Acc3_3 };
+                language != Language::Cxx || version >= since
+            }
             _ => true,
         };
-        self.exists_in(language) && self.since() <= version && remains
+        self.exists_in(language) && self.is_known_by(version) && remains
     }
 
     /// The version and the section of the specification that define it.
@@ -190,8 +220,10 @@ impl Atom {
             _ if self.is_of_build() => return None,
             Atom::Directive(index, _) => match DIRECTIVES[index] {
                 [leaf] => leaf.section(),
+                [Leaf::Acc(_), _] => "3.3 §2.11",
                 _ => "5.2 §17.3",
             },
+            Atom::Operator(ClauseKind::Acc(_), _) => "3.3 §2.5.15",
             Atom::Operator(..) => "5.2 §5.5.3",
             Atom::DirectiveName(kind) if kind != ClauseKind::If => "6.0 §5.4",
             Atom::Form(form) => form.row().section,
@@ -218,6 +250,7 @@ impl<'de> Deserialize<'de> for Atom {
 impl fmt::Display for Atom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let optional = |takes| if let Takes::Optional(_, name) = takes { name } else { "" };
+        let model = self.since().model().sentinel();
         let (kind, part) = match *self {
             Atom::Directive(index, language) => {
                 return match DIRECTIVES[index] {
@@ -226,7 +259,7 @@ impl fmt::Display for Atom {
                     [Leaf::Buffer] => f.write_str("form.omp.target_memory_routines"),
                     leaves => {
                         let name = Leaf::directive_name(leaves, language.unwrap_or(Language::C));
-                        write!(f, "omp.directive.{}", name.replace(' ', "_"))
+                        write!(f, "{model}.directive.{}", name.replace(' ', "_"))
                     }
                 };
             }
@@ -237,7 +270,10 @@ impl fmt::Display for Atom {
             Atom::Clause(ClauseKind::Canceled) => return f.write_str("form.omp.canceled_region"),
             Atom::Clause(ClauseKind::Name) => return f.write_str("form.omp.critical_named"),
             Atom::Clause(ClauseKind::DeclareTo) => return f.write_str("form.omp.declare_target_to"),
-            Atom::Clause(kind) => return write!(f, "omp.clause.{}", kind.name()),
+            Atom::Clause(ClauseKind::Acc(kind)) if kind.special_id().is_some() => {
+                return f.write_str(kind.special_id().unwrap_or_default());
+            }
+            Atom::Clause(kind) => return write!(f, "{model}.clause.{}", kind.name()),
             Atom::Keyword(kind, keyword) => (kind, keyword.name()),
             Atom::Operator(kind, op) => (kind, op.row().0),
             Atom::MapType(map_type) => (ClauseKind::Map, map_type.name()),
@@ -245,7 +281,7 @@ impl fmt::Display for Atom {
             Atom::Number(kind) => (kind, optional(kind.row().number)),
             Atom::DirectiveName(kind) => (kind, "directive_name"),
         };
-        write!(f, "omp.clause.{}.{part}", kind.name())
+        write!(f, "{model}.clause.{}.{part}", kind.name())
     }
 }
 
@@ -264,5 +300,17 @@ impl From<ClauseKind> for Atom {
 impl From<SyntaxForm> for Atom {
     fn from(syntax_form: SyntaxForm) -> Atom {
         Atom::SyntaxForm(syntax_form)
+    }
+}
+
+impl From<openacc::AccKind> for Atom {
+    fn from(kind: openacc::AccKind) -> Atom {
+        Atom::Clause(kind.into())
+    }
+}
+
+impl From<openacc::AccLeaf> for Atom {
+    fn from(leaf: openacc::AccLeaf) -> Atom {
+        Atom::directive(&[Leaf::Acc(leaf)], Language::C)
     }
 }

@@ -3,7 +3,8 @@
 use super::{Checked, Checker, Restriction, require};
 use crate::{
     Actual, Call, ClauseKind, Construct, Dummy, Expr, Indirection, Intent, Item, Keyword, Language, Leaf,
-    Node, Passing, Place, Procedure, Role, Scalar, Stmt, Storage, Subject, SyntaxForm, Type, VarId, Version,
+    Model, Node, Passing, Place, Procedure, Role, Scalar, Stmt, Storage, Subject, SyntaxForm, Type, VarId,
+    Version,
 };
 
 impl<'a> Checker<'a> {
@@ -93,6 +94,9 @@ impl<'a> Checker<'a> {
 
     fn call_site(&self, callee: Procedure) -> Checked {
         let (leaf, body) = (callee.construct.outermost(), callee.body());
+        if self.in_target() && self.case.model() == Model::OpenAcc {
+            return self.acc_call_site(callee);
+        }
         if self.in_target() {
             let outer = self.outer().expect("a target construct is around it");
             let nests = leaf.nests_in(outer, self.case.version) && self.suits_every_region(leaf);

@@ -93,7 +93,7 @@ impl Checker<'_> {
         let case = self.case;
         let is_complex = |id: VarId| case[id].ty.scalar().is_some_and(|it| it.is_complex());
         let is_single = |id: VarId| is_complex(id) && case[id].ty.is_scalar();
-        if construct.leaves == [Leaf::Atomic] {
+        if construct.outermost() == Leaf::Atomic {
             let stores = |stmt: &Stmt| stmt.as_store().is_some_and(|(_, value)| value.scalar.is_complex());
             return !Stmt::any_in(&construct.body, stores);
         }
@@ -132,7 +132,7 @@ impl Checker<'_> {
                     && item.section.is_empty()
                     && !clause.has(Keyword::Iterator)
                     && matches!(
-                        clause.kind,
+                        clause.kind.core(),
                         Map | To | From | Depend | Shared | Private | Firstprivate | Lastprivate
                     );
                 clause.operator().is_none_or(|op| starts_right(op) && !calls_library(op))

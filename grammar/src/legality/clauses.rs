@@ -1,6 +1,7 @@
 //! Restrictions on one clause: the parts that its row allows, and the clauses that it excludes.
 
 use super::{Checked, Checker, Restriction, changed_in, privatises, require};
+use crate::openacc::AccKind;
 use crate::tables::clauses::Takes;
 use crate::{
     Clause, ClauseKind as Kind, Construct, Expr, Indirection, Item, Keyword, Language, Leaf, MapType,
@@ -42,6 +43,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn clauses(&self, construct: &Construct) -> Checked {
+        if construct.acc_leaf().is_some() {
+            return self.acc_clauses(construct);
+        }
         self.clause_forms(construct)?;
         construct.clauses.iter().try_for_each(|clause| self.operands(construct, clause))?;
         let has = |kinds: &[Kind]| kinds.iter().any(|&kind| construct.has(kind));
@@ -61,7 +65,7 @@ impl Checker<'_> {
         self.lists(construct)
     }
 
-    fn fits_its_row(&self, construct: &Construct, clause: &Clause) -> bool {
+    pub(super) fn fits_its_row(&self, construct: &Construct, clause: &Clause) -> bool {
         let (kind, row, version) = (clause.kind, clause.kind.row(), self.case.version);
         let fits = |takes, count: usize| match takes {
             Takes::Never => count == 0,
@@ -71,7 +75,7 @@ impl Checker<'_> {
         let count = |wanted: fn(&Modifier) -> bool| {
             clause.modifiers.iter().filter(|modifier| wanted(modifier)).count()
         };
-        let has_operator = matches!(kind, Kind::Reduction | Kind::InReduction | Kind::TaskReduction);
+        let has_operator = matches!(kind.core(), Kind::Reduction | Kind::InReduction | Kind::TaskReduction);
         // But for `if`, a name that took the clause from another leaf would change what §17.2 gives.
         let is_named_well = |named| {
             let mut takers = construct.leaves.iter().filter(|&&leaf| kind.goes_on(leaf, version));
@@ -91,7 +95,8 @@ impl Checker<'_> {
             && count(|modifier| matches!(modifier, Modifier::Operator(_))) == usize::from(has_operator)
             && count(|modifier| matches!(modifier, Modifier::Mapper(_)))
                 <= usize::from(clause.has(Keyword::Mapper))
-            && (clause.numbers().next().is_none() || matches!(kind, Kind::Sizes | Kind::Permutation))
+            && (clause.numbers().next().is_none()
+                || matches!(kind, Kind::Sizes | Kind::Permutation | Kind::Acc(AccKind::Tile | AccKind::Wait)))
             && clause.directive().is_none_or(is_named_well)
             && clause.keywords().all(|keyword| kind.takes(keyword, version, self.language))
             && row.slots.iter().all(|slot| {
@@ -232,12 +237,13 @@ impl Checker<'_> {
     }
 
     /// No value may depend on which copy of a variable is read, or on when.
-    fn operands(&self, construct: &Construct, clause: &Clause) -> Checked {
+    pub(super) fn operands(&self, construct: &Construct, clause: &Clause) -> Checked {
         // The host may evaluate the arguments of a teams construct before it enters the target.
         let is_of_teams = matches!(clause.kind, Kind::NumTeams | Kind::ThreadLimit);
         let target = self.constructs.last().filter(|_| is_of_teams && construct.outermost() == Leaf::Teams);
         let ambiguous = |v| self.has_copies(construct, v) || target.is_some_and(|t| self.has_copies(t, v));
-        let is_lasting = is_of_teams || matches!(clause.kind, Kind::If | Kind::NumThreads | Kind::When);
+        let is_lasting =
+            is_of_teams || matches!(clause.kind.core(), Kind::If | Kind::NumThreads | Kind::When);
         // A length that a structure keeps beside its pointer is read on the host. The interpreter sees that it stays.
         let is_kept_length = |expr: &Expr| {
             !clause.transfers().is_empty()

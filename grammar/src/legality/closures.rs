@@ -35,7 +35,7 @@ impl Checker<'_> {
                 construct.has(Kind::Default) || construct.has(Kind::Defaultmap) || construct.makes_tasks();
             let mut clauses = construct.clauses.iter().filter(|clause| clause.transfers().is_empty());
             construct.named().into_iter().any(is_captured)
-                && (signature.has(FunctionObject) && construct.leaves != [Leaf::Atomic]
+                && (signature.has(FunctionObject) && construct.outermost() != Leaf::Atomic
                     || copies_unasked
                     || clauses.any(|clause| clause.listed().any(is_captured)))
         };

@@ -51,7 +51,7 @@ impl Checker<'_> {
             Restriction::Closure,
         )?;
         // A variable that is declared in a region is private there, even if it is a reference.
-        let has_clauses = |stmt: &Stmt| stmt.as_construct().is_some_and(|it| it.leaves != [Leaf::Atomic]);
+        let has_clauses = |stmt: &Stmt| stmt.as_construct().is_some_and(|it| it.outermost() != Leaf::Atomic);
         let may_be_block = || {
             !procedure.is_function()
                 && (procedure.construct.is_for_host() || !Stmt::any_in(procedure.body(), has_clauses))
@@ -77,6 +77,7 @@ impl Checker<'_> {
             // No call names the function that overrides, so nothing would bring it to the device.
             Leaf::Call => !signature.has(SyntaxForm::Virtual),
             Leaf::HostCall => true,
+            _ if construct.acc_leaf().is_some() => super::openacc::may_precede(procedure),
             _ => is_delimited && !signature.is_inline() && !signature.has(SyntaxForm::Method),
         };
         may_be_declared

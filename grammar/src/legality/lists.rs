@@ -1,6 +1,7 @@
 //! Restrictions on list items.
 
 use super::{Checked, Checker, Restriction, require};
+use crate::openacc::AccKind;
 use crate::{
     Clause, ClauseKind as Kind, Construct, Indirection, Item, Keyword, Leaf, Reduction, Role, Sharing, Stmt,
     SyntaxForm, VarId, Version,
@@ -33,7 +34,8 @@ impl Checker<'_> {
         let (dimensions, version) = (self.designated(&item.place)?.dimensions(), self.case.version);
         require(item.section.is_empty() || item.section.len() == dimensions.len(), Restriction::Type)?;
         let is_motion = clause.direction().is_some();
-        let takes_section = match clause.kind {
+        let takes_section = match clause.kind.core() {
+            Kind::Acc(kind) => kind == AccKind::Cached,
             Kind::Map => construct.outermost() != Leaf::Buffer,
             Kind::Reduction => {
                 version >= Version::V5_0 && !clause.has(Keyword::Inscan) && !clause.has(Keyword::Task)
@@ -213,7 +215,7 @@ impl Checker<'_> {
             && group.body.iter().all(joins)
     }
 
-    fn private_copy(&self, construct: &Construct, sharing: Sharing, variable: VarId) -> Checked {
+    pub(super) fn private_copy(&self, construct: &Construct, sharing: Sharing, variable: VarId) -> Checked {
         require(self.case[variable].role == Role::Data, Restriction::Role)?;
         require(!self.aliased.contains(&variable), Restriction::Alias)?;
         require(self.fits_a_stack(variable), Restriction::LargePrivate)?;

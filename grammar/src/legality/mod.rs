@@ -19,6 +19,7 @@ mod lists;
 mod mappers;
 mod nesting;
 mod objects;
+mod openacc;
 mod procedures;
 mod promises;
 mod selectors;
@@ -115,6 +116,12 @@ pub enum Restriction {
     Class,
     /// C++ has no such template, or its instances would differ from the one procedure.
     Template,
+    /// OpenACC: a loop or a routine has a level that is not free there, or it is unclear whether gangs divide a loop.
+    Level,
+    /// OpenACC: a loop does not pass on a reduction that it must, or the result is used before the region has ended.
+    NestedReduction,
+    /// OpenACC: the version does not say what this feature of the base language means on a device.
+    Unspecified,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -174,7 +181,8 @@ impl Case {
             .and_then(|()| checker.mappers())
             .and_then(|()| checker.procedures())
             .and_then(|()| checker.block(&self.body, None))
-            .and_then(|()| checker.building());
+            .and_then(|()| checker.building())
+            .and_then(|()| checker.acc_features());
         checked.map_err(|restriction| self.violation(restriction, checker.at))
     }
 
@@ -285,6 +293,9 @@ impl<'a> Checker<'a> {
         let exists = Leaf::exist_at(leaves, self.case.version, self.language);
         require(exists && (!leaves[0].is_standalone() || construct.body.is_empty()), Restriction::Directive)?;
         require(construct.signature.is_none() && !leaves[0].is_procedure(), Restriction::Procedure)?;
+        if construct.acc_leaf().is_some() {
+            return self.acc_construct(construct);
+        }
         self.nesting(construct)?;
         self.clauses(construct)?;
         self.counters_written_back(construct)?;

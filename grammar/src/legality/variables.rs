@@ -50,7 +50,7 @@ impl Checker<'_> {
                 !is_local
                     && is_in_place
                     && !self.case.has_default_mapper(ty)
-                    && (storage != Storage::To || version < Version::V6_0)
+                    && (storage != Storage::To || version != Version::V6_0)
             }
         };
         let suits_role = match variable.role {

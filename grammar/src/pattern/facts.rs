@@ -131,7 +131,7 @@ impl Fact {
                 }
             }
         }
-        let maps = construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Map);
+        let maps = construct.clauses.iter().filter(|clause| clause.is(ClauseKind::Map));
         let mapped = Vec::from_iter(
             maps.flat_map(|clause| &clause.items).filter(|item| item.place.variable == variable),
         );
@@ -179,11 +179,7 @@ impl Fact {
             );
             let is_wide = clause.argument.as_ref().is_some_and(|expr| expr.scalar.plain() == Scalar::I64);
             note(&mut facts, is_wide && argument == Some(None), Fact::WideArgument);
-            note(
-                &mut facts,
-                clause.kind == ClauseKind::If && argument == Some(Some(0)),
-                Fact::FalseCondition,
-            );
+            note(&mut facts, clause.is(ClauseKind::If) && argument == Some(Some(0)), Fact::FalseCondition);
         }
         note(&mut facts, !construct.is_rectangular(), Fact::Atom(Form::NonRectangular.into()));
         for nest in construct.loops() {
@@ -198,7 +194,7 @@ impl Fact {
             let counter = nest.first.scalar.plain();
             note(&mut facts, counter != Scalar::I32, Fact::Counter(counter));
         }
-        if let Some((place, _)) = construct.atomic().filter(|_| construct.leaves == [Leaf::Atomic]) {
+        if let Some((place, _)) = construct.atomic().filter(|_| construct.outermost() == Leaf::Atomic) {
             note(&mut facts, !place.subscripts.is_empty(), Fact::OfElement);
         }
         if !construct.outermost().moves_data_only() {
@@ -228,7 +224,7 @@ impl Construct {
     pub fn operand_facts(&self, case: &Case) -> Vec<(VarId, Vec<Fact>)> {
         let described = |variable| (variable, Fact::of_variable(case, self, variable));
         let mut operands: Vec<_> = self.operands(case).into_iter().map(described).collect();
-        for stmt in self.body.iter().filter(|_| self.leaves == [Leaf::Atomic]) {
+        for stmt in self.body.iter().filter(|_| self.outermost() == Leaf::Atomic) {
             stmt.walk(&mut |stmt| {
                 let Some((place, value)) = stmt.as_store() else { return };
                 let is_updated =
@@ -255,7 +251,7 @@ impl Construct {
     pub fn unmapped_results(&self) -> Vec<VarId> {
         let results =
             self.sharing().filter(|(sharing, _)| sharing.is_mapped_unasked()).map(|(_, variable)| variable);
-        results.filter(|&variable| self.leaves.contains(&Leaf::Target) && !self.maps(variable)).collect()
+        results.filter(|&variable| self.outermost() == Leaf::Target && !self.maps(variable)).collect()
     }
 }
 

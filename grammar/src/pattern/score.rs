@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::outline::Described;
 use super::{Directives, Fact, ItemShape, Outline, Pattern, Site, declares};
+use crate::openacc::AccKind;
 use crate::{Atom, ClauseKind};
 
 const ATOM_POINTS: usize = 4;
@@ -13,7 +14,12 @@ const DETAIL_POINTS: usize = 2;
 impl Atom {
     /// Every case has these, so they say little of one.
     pub fn is_plain_map(self) -> bool {
-        matches!(self, Atom::Clause(ClauseKind::Map) | Atom::MapType(_))
+        match self {
+            Atom::Clause(ClauseKind::Acc(kind)) => {
+                matches!(kind, AccKind::Copy | AccKind::Copyin | AccKind::Copyout)
+            }
+            _ => matches!(self, Atom::Clause(ClauseKind::Map) | Atom::MapType(_)),
+        }
     }
 
     fn points(self) -> usize {

@@ -12,6 +12,9 @@ const IMPLIED: &[(Form, Form)] = &[
     (Form::PrivateArrayDynamic, Form::Vla),
     (Form::DynamicArray, Form::PointerToPointer),
     (Form::GlobalVariable, Form::Link),
+    (Form::GlobalVariable, Form::DeclareCreate),
+    (Form::GlobalVariable, Form::DeclareCopyin),
+    (Form::GlobalVariable, Form::DeclareLink),
     (Form::GlobalVariable, Form::CommonBlock),
     (Form::Record, Form::PointerComponent),
     (Form::Record, Form::AllocComponent),
@@ -183,6 +186,7 @@ fn word(fact: Fact, language: Language) -> String {
         Fact::Atom(Atom::Form(Form::MapperOfExtendedType)) => "type extension".into(),
         Fact::Atom(Atom::Form(Form::Vla)) => "an array of run-time size".into(),
         Fact::Atom(Atom::Form(Form::PrivateArrayDynamic)) => "a private array of run-time size".into(),
+        Fact::Atom(Atom::Form(Form::DeclareLink)) => "declare link".into(),
         Fact::Atom(Atom::Form(Form::GlobalVariable)) => "declare target".into(),
         Fact::Atom(Atom::Form(Form::Link)) => "declare target link".into(),
         Fact::Atom(Atom::Form(Form::AllocComponent | Form::AllocComponentWhole)) => {

@@ -1,7 +1,10 @@
 //! Statements in C.
 
 use super::c_scope::{self, speller};
-use super::{Text, c_expr, c_objects, c_procedures, c_syntax_forms, cxx_calls, cxx_closures, cxx_statements};
+use super::{
+    Text, c_expr, c_objects, c_procedures, c_syntax_forms, cxx_calls, cxx_closures, cxx_statements,
+    is_on_host, openacc,
+};
 use crate::{
     Atomic, BinaryOp, Case, Clause, ClauseKind, Construct, Expr, Language, Leaf, Loop, Node, Place,
     Reduction, Role, Stmt, SyntaxForm,
@@ -47,13 +50,18 @@ fn statement(text: &mut Text, case: &Case, stmt: &Stmt) {
                 text.line("}");
             }
         }
+        Stmt::Omp(inner) if inner.acc_leaf().is_some() => {
+            openacc::construct(text, speller(case), inner, block)
+        }
         Stmt::Omp(target) if cxx_closures::around_target(text, case, target) => {}
         Stmt::Omp(inner) => construct(text, case, inner),
         Stmt::Call(call) if case.building.is_cxx => cxx_calls::call(text, case, call),
         Stmt::Call(call) => text.line(&c_procedures::call(case, call)),
-        Stmt::Probe(flag) => {
-            text.line(&format!("{} = omp_is_initial_device() ? 1 : 0;", c_expr::place(case, &(*flag).into())))
-        }
+        Stmt::Probe(flag) => text.line(&format!(
+            "{} = {} ? 1 : 0;",
+            c_expr::place(case, &(*flag).into()),
+            is_on_host(case.model())
+        )),
         Stmt::Observe(_) if text.checks.is_some() => text.next_check(),
         Stmt::Observe(place) if case[place.variable].role == Role::HostFlag => {
             text.line(&format!("observe_flag(\"{0}\", {0});", case.label(place.variable)));

@@ -71,7 +71,7 @@ fn declare_global(text: &mut Text, case: &Case, id: VarId) {
     let declare = |text: &mut Text, declared: &str| {
         text.line(declared);
         if variable.storage != Storage::Enumerator {
-            text.directive(&speller(case).global(id));
+            text.directive(&speller(case).global(id, &variable.name));
         }
     };
     let Some((scope, _)) = variable.name.split_once("::") else { return declare(text, &declared) };

@@ -2,6 +2,7 @@
 
 use super::c_scope::{self, speller};
 use super::{Text, c, c_expr, cxx_procedures, names};
+use crate::openacc::AccKind;
 use crate::{
     Actual, Call, Case, Dummy, Expr, Item, Language, Leaf, Passing, Procedure, Stmt, SyntaxForm, Type,
     Version,
@@ -87,11 +88,14 @@ pub(super) fn define(text: &mut Text, case: &Case, procedure: Procedure) {
         let head = cxx_procedures::specifiers(case, variant, linkage)
             + &head(case, variant, &names::procedure(variant));
         // The header has said all but what must stand at each declaration.
-        let (opening, mut closing) =
-            Some(availability(case, variant)).filter(|it| !is_exported || it.0.is_some()).unwrap_or_default();
+        let (opening, mut closing) = Some(availability(case, variant))
+            .filter(|it| !is_exported || it.0.is_some() && it.1.is_some())
+            .unwrap_or_default();
         let directives =
             directives.iter().filter(|_| !is_exported || procedure.signature.selector().is_none());
-        if let Some(listing) = closing.take_if(|_| opening.is_none() && variant.is_recursive()) {
+        // OpenACC wants a definition to come after its directive.
+        let comes_first = variant.is_recursive() || variant.construct.acc_leaf().is_some();
+        if let Some(listing) = closing.take_if(|_| opening.is_none() && comes_first) {
             text.line(&format!("{head};"));
             text.directive(&listing);
         }
@@ -104,11 +108,15 @@ pub(super) fn define(text: &mut Text, case: &Case, procedure: Procedure) {
     });
 }
 
-/// The `declare target` directives before and after the procedure.
+/// The `declare target` or `routine` directives before and after the procedure.
 fn availability(case: &Case, procedure: Procedure) -> (Option<String>, Option<String>) {
     let (construct, directive) = (procedure.construct, speller(case).declare_target(procedure));
     let delimited = |directive| (Some(directive), Some("end declare target".into()));
     match construct.outermost() {
+        // A method's `routine` stands in its class.
+        _ if procedure.signature.has(SyntaxForm::Method) => (None, None),
+        _ if construct.has_acc(AccKind::Named) => (None, Some(directive)),
+        _ if construct.acc_leaf().is_some() => (Some(directive), None),
         Leaf::BeginDeclareTarget => delimited(directive),
         Leaf::DeclareTarget if !construct.clauses.is_empty() => (None, Some(directive)),
         // 5.2 deprecates the pair that has no `begin`.

@@ -3,7 +3,9 @@
 use super::files::{Files, Mark};
 
 use super::c_scope::{self, speller};
-use super::{Text, c_files, cxx_library, digested, main_block, observed_types, observer, with_constants};
+use super::{
+    Text, c_files, cxx_library, digested, main_block, observed_types, observer, with_constants, with_model,
+};
 use crate::{Case, Language};
 
 pub(super) fn program(files: &mut Files, case: &Case) {
@@ -34,7 +36,7 @@ pub(super) fn batch(files: &mut Files, cases: &[&Case]) -> Vec<[Mark; 2]> {
     let text = files.main();
     let names: Vec<_> = (0..cases.len()).map(|index| format!("case_{index}")).collect();
     text.line(&format!("static void (*const cases[])(void) = {{{}}};", names.join(", ")));
-    text.verbatim(include_str!("support/driver.c"));
+    text.verbatim(&with_model(include_str!("support/driver.c"), text.model));
     lines
 }
 
@@ -51,7 +53,7 @@ fn support(files: &mut Files, cases: &[&Case]) {
         .collect(),
     };
     headers.iter().for_each(|header| text.line(&format!("#include <{header}>")));
-    text.verbatim(include_str!("support/common.h"));
+    text.verbatim(&with_model(include_str!("support/common.h"), text.model));
     cases.first().and_then(|case| speller(case).requires()).iter().for_each(|it| text.directive(it));
     let text = files.main();
     text.blank();

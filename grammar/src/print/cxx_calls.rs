@@ -148,7 +148,7 @@ pub(super) fn function_call(case: &Case, operands: &[Expr]) -> String {
     if !procedure.signature.has(SyntaxForm::Lambda) {
         return written.expression();
     }
-    let mut text = Text::new(Language::Cxx);
+    let mut text = Text::new(Language::Cxx, case.model());
     cxx_closures::lambda(&mut text, &written, "(", &format!(")({})", written.parameters()));
     Vec::from_iter(text.as_str().lines().map(str::trim)).join(" ")
 }

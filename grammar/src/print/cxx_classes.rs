@@ -39,7 +39,7 @@ pub(super) fn define(text: &mut Text, case: &Case, id: StructureId) {
     let methods = case
         .definitions()
         .filter(|it| it.signature.object().is_some_and(|this| case[this].ty == Type::Structure(id)));
-    let methods = Vec::from_iter(methods.map(|method| cxx_procedures::method_head(case, method, "") + ";"));
+    let methods = Vec::from_iter(methods);
     let special = special_functions(case, id, &name);
     if methods.is_empty() && special.is_empty() {
         return text.line(&format!("{head} {{ {} }};", fields(inherited..count)));
@@ -56,7 +56,12 @@ pub(super) fn define(text: &mut Text, case: &Case, id: StructureId) {
             special.iter().for_each(|function| text.line(function));
             text.directive("end declare target");
         }
-        methods.iter().for_each(|method| text.line(method));
+        for &method in &methods {
+            if method.construct.acc_leaf().is_some() {
+                text.directive(&c_scope::speller(case).routine(method));
+            }
+            text.line(&(cxx_procedures::method_head(case, method, "") + ";"));
+        }
     });
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::directive::Speller;
 use super::names;
 use crate::{
-    BinaryOp, Expr, Keyword, MapType, Mapper, Modifier, Place, Reduction, Role, Storage, SyntaxForm, Type,
-    VarId, Variable, Version,
+    BinaryOp, Expr, Keyword, MapType, Mapper, Model, Modifier, Place, Reduction, Role, Storage, SyntaxForm,
+    Type, VarId, Variable, Version,
 };
 
 impl Speller<'_> {
@@ -46,8 +46,12 @@ impl Speller<'_> {
         objects.collect()
     }
 
-    pub(super) fn global(self, variable: VarId) -> String {
-        let name = names::unqualified(&self.case[variable].name);
+    /// `name` is the variable's, or that of its common block.
+    pub(super) fn global(self, variable: VarId, name: &str) -> String {
+        let name = names::unqualified(name);
+        if self.case.model() == Model::OpenAcc {
+            return super::openacc::declare(self.case[variable].storage, name);
+        }
         let clause = match self.case[variable].storage {
             Storage::Enter => " enter",
             Storage::To => " to",

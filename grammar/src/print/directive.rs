@@ -2,8 +2,8 @@
 
 use super::names;
 use crate::{
-    Case, Clause, ClauseKind as Kind, Construct, Keyword, Language, Leaf, Modifier, Procedure, SyntaxForm,
-    Version,
+    Case, Clause, ClauseKind as Kind, Construct, Keyword, Language, Leaf, Model, Modifier, Procedure,
+    SyntaxForm, Version,
 };
 
 /// Spells for one case in one language.
@@ -54,6 +54,9 @@ impl Speller<'_> {
 
     /// The directive that makes the procedure available on the device.
     pub(super) fn declare_target(self, procedure: Procedure) -> String {
+        if self.case.model() == Model::OpenAcc {
+            return self.routine(procedure);
+        }
         let mut clauses = Vec::from_iter(&procedure.construct.clauses);
         clauses.sort_by_key(|clause| clause.kind);
         let mut text = procedure.construct.outermost().name(self.language).to_owned();
@@ -85,6 +88,9 @@ impl Speller<'_> {
     }
 
     pub(super) fn clause(self, clause: &Clause) -> String {
+        if clause.acc_kind().is_some() {
+            return self.acc_clause(clause);
+        }
         let is_old_doacross = clause.kind == Kind::Doacross && self.case.version < Version::V5_2;
         let name = if is_old_doacross { Kind::Depend.name() } else { clause.kind.name() };
         let (mut modifiers, mut body) = self.parts(clause);

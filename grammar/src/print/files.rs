@@ -82,9 +82,9 @@ impl Files {
     }
 
     pub(super) fn text(&mut self, part: Part) -> &mut Text {
-        let language = self.language;
+        let (language, model) = (self.language, self.texts[&Part::Main].model);
         self.texts.entry(part).or_insert_with(|| {
-            let mut text = Text::new(language);
+            let mut text = Text::new(language, model);
             if language.is_like_c() && part != Part::Header {
                 text.verbatim(&format!("#include \"{HEADER}\"\n\n"));
             }

@@ -2,7 +2,7 @@
 
 use super::fortran_expr;
 use super::fortran_scope::speller;
-use super::{Text, fortran_calls, fortran_objects, fortran_syntax_forms, step_suffix};
+use super::{Text, fortran_calls, fortran_objects, fortran_syntax_forms, is_on_host, openacc, step_suffix};
 use crate::{Case, Construct, Expr, Leaf, Loop, Place, Reduction, Role, Stmt};
 
 pub(super) fn block(text: &mut Text, case: &Case, block: &[Stmt]) {
@@ -36,10 +36,13 @@ fn statement(text: &mut Text, case: &Case, stmt: &Stmt) {
             text.indented(|text| block(text, case, &nest.body));
             text.line("end do");
         }
+        Stmt::Omp(inner) if inner.acc_leaf().is_some() => {
+            openacc::construct(text, speller(case), inner, block)
+        }
         Stmt::Omp(directive) => construct(text, case, directive),
         Stmt::Call(call) => text.line(&fortran_calls::call(case, call)),
         Stmt::Probe(flag) => {
-            text.line(&format!("{} = merge(1, 0, omp_is_initial_device())", case[*flag].name))
+            text.line(&format!("{} = merge(1, 0, {})", case[*flag].name, is_on_host(case.model())))
         }
         Stmt::Observe(_) if text.checks.is_some() => text.next_check(),
         Stmt::Observe(place) if case[place.variable].role == Role::HostFlag => {

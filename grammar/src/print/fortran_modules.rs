@@ -22,7 +22,8 @@ pub(super) fn define(files: &mut Files, case: &Case, stem: &str) -> Vec<String> 
     for number in (0..=last).rev() {
         let name = if number == last { stem.into() } else { format!("{stem}_{}", ["steps", "work"][number]) };
         let has_submodule = number > 0 && case.building.files[number - 1].has_submodule;
-        let [mut head, mut procedures, mut bodies] = [(); 3].map(|()| Text::new(Language::Fortran));
+        let [mut head, mut procedures, mut bodies] =
+            [(); 3].map(|()| Text::new(Language::Fortran, case.model()));
         if number == last {
             declarations(&mut head, case, stem);
         }
@@ -51,7 +52,7 @@ pub(super) fn define(files: &mut Files, case: &Case, stem: &str) -> Vec<String> 
                 case,
                 ends,
                 &[],
-                [Text::new(Language::Fortran), bodies],
+                [Text::new(Language::Fortran, case.model()), bodies],
             );
         }
         modules.push(name);
@@ -93,9 +94,9 @@ fn declarations(code: &mut Text, case: &Case, module: &str) {
             // The name of a common block is the whole program's.
             let block = format!("/{module}_{name}/");
             code.line(&format!("common {block} {name}"));
-            code.directive(&format!("declare target({block})"));
+            code.directive(&speller(case).global(global, &block));
         } else if storage != Storage::Constant {
-            code.directive(&speller(case).global(global));
+            code.directive(&speller(case).global(global, name));
         }
     }
     [speller(case).reductions(), speller(case).mappers()].concat().iter().for_each(|it| code.directive(it));

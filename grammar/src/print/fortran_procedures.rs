@@ -53,7 +53,7 @@ fn write(
 ) {
     let signature = procedure.signature;
     let dummies = &signature.dummies[usize::from(signature.has(SyntaxForm::BoundNopass))..];
-    let mut code = Text::new(Language::Fortran);
+    let mut code = Text::new(Language::Fortran, case.model());
     let declarations = Vec::from_iter(dummies.iter().map(|dummy| declaration(case, dummy)));
     for alike in declarations.chunk_by(|left, right| left.0 == right.0) {
         let names = Vec::from_iter(alike.iter().map(|(_, name)| name.as_str()));

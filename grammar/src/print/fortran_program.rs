@@ -5,7 +5,8 @@ use super::files::{Files, Mark};
 use super::fortran_expr::type_name;
 use super::fortran_scope;
 use super::{
-    Text, digested, fortran_modules, fortran_procedures, main_block, observed_types, observer, with_constants,
+    Text, digested, fortran_modules, fortran_procedures, main_block, observed_types, observer,
+    with_constants, with_model,
 };
 use crate::{Case, Language};
 
@@ -32,7 +33,7 @@ pub(super) fn batch(files: &mut Files, cases: &[&Case]) -> Vec<[Mark; 2]> {
     let calls: String =
         (0..cases.len()).map(|index| format!("    case ({index}); call case_{index}()\n")).collect();
     let uses = cases.first().map_or("", |case| fortran_scope::requirements_use(case));
-    let driver = include_str!("support/driver.f90").replace("$CALLS\n", &calls);
+    let driver = with_model(include_str!("support/driver.f90"), text.model).replace("$CALLS\n", &calls);
     text.verbatim(&driver.replace("  $USES\n", &uses.replace("use", "  use")));
     lines
 }
@@ -41,7 +42,7 @@ pub(super) fn batch(files: &mut Files, cases: &[&Case]) -> Vec<[Mark; 2]> {
 fn unit(files: &mut Files, case: &Case, module: &str, [opening, end]: [&str; 2]) {
     let modules = [vec!["results".into()], fortran_modules::define(files, case, module)].concat();
     let text = files.main();
-    let mut code = Text::new(Language::Fortran);
+    let mut code = Text::new(Language::Fortran, case.model());
     fortran_scope::declare_in_unit(&mut code, case, case.ids());
     fortran_scope::set_up(&mut code, case);
     code.blank();

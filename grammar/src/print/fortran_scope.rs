@@ -6,8 +6,8 @@ use super::directive::Speller;
 use super::fortran_expr::subscripted;
 use super::{Text, fortran_expr};
 use crate::{
-    Action, Case, Dimension, Encoding, Expr, Indirection, Keyword, Language, Place, Role, Stmt, Storage,
-    Type, VarId, Variable,
+    Action, Case, Dimension, Encoding, Expr, Indirection, Keyword, Language, Model, Place, Role, Stmt,
+    Storage, Type, VarId, Variable,
 };
 
 /// The keywords of `declare reduction` and `threadset`, which `omp_lib` does not define.
@@ -21,13 +21,15 @@ pub(super) fn keywords(code: &str) -> impl Iterator<Item = &str> {
     code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
 }
 
-/// The specification part's opening, with just what `code` needs of `omp_lib`, and then `code`.
+/// The specification part's opening, with just what `code` needs of the model's module, and then `code`.
 pub(super) fn scope(text: &mut Text, case: &Case, modules: &[String], code: &str) {
+    let (prefix, library) =
+        if case.model() == Model::OpenMp { ("omp_", "omp_lib") } else { ("acc_", "openacc") };
     let imported: BTreeSet<_> = keywords(code)
-        .filter(|keyword| keyword.starts_with("omp_") && !NOT_IMPORTED.contains(keyword))
+        .filter(|keyword| keyword.starts_with(prefix) && !NOT_IMPORTED.contains(keyword))
         .collect();
     if !imported.is_empty() {
-        text.line(&format!("use omp_lib, only: {}", Vec::from_iter(imported).join(", ")));
+        text.line(&format!("use {library}, only: {}", Vec::from_iter(imported).join(", ")));
     }
     modules.iter().for_each(|module| text.line(&format!("use {module}")));
     text.verbatim(requirements_use(case));

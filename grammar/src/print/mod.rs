@@ -33,6 +33,7 @@ mod fortran_syntax_forms;
 mod fortran_types;
 mod items;
 mod names;
+mod openacc;
 mod places;
 mod selectors;
 mod self_check;
@@ -43,8 +44,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::{
-    Case, Clause, DIGEST_FACTOR, DIGEST_MODULUS, Encoding, Expr, Identity, Keyword, Language, REAL_ONE, Role,
-    Scalar, Stmt, Type, UnaryOp, Version,
+    Case, Clause, DIGEST_FACTOR, DIGEST_MODULUS, Encoding, Expr, Identity, Keyword, Language, Model,
+    REAL_ONE, Role, Scalar, Stmt, Type, UnaryOp, Version,
 };
 use files::Files;
 pub use self_check::{Housing, Snapshot};
@@ -60,7 +61,8 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(cases: &[&Case], language: Language) -> Batch {
-        let mut files = Files::new(language, cases, Text::new(language));
+        let model = cases.first().map(|case| case.model()).unwrap_or_default();
+        let mut files = Files::new(language, cases, Text::new(language, model));
         let spans = match language {
             Language::C | Language::Cxx => c_program::batch(&mut files, cases),
             Language::Fortran => fortran_program::batch(&mut files, cases),
@@ -86,7 +88,11 @@ impl Case {
     fn files(&self, language: Language, header: &[(&str, String)]) -> Files {
         let options = Vec::from_iter(self.building.options.iter().map(ToString::to_string));
         let options = (!options.is_empty() && !header.is_empty()).then(|| ("options", options.join(", ")));
-        Files::new(language, &[self], Text::with_header(language, &[header, options.as_slice()].concat()))
+        Files::new(
+            language,
+            &[self],
+            Text::with_header(language, self.model(), &[header, options.as_slice()].concat()),
+        )
     }
 
     /// Its clauses that have this keyword.
@@ -150,6 +156,27 @@ fn queries(identity: Identity) -> [&'static str; 2] {
     } else {
         ["omp_get_thread_num()", "omp_get_num_threads()"]
     }
+}
+
+/// The call that tells whether code runs on the host.
+fn is_on_host(model: Model) -> &'static str {
+    match model {
+        Model::OpenMp => "omp_is_initial_device()",
+        Model::OpenAcc => "acc_on_device(acc_device_host)",
+    }
+}
+
+/// Fills the model's words into a piece of run-time support.
+fn with_model(template: &str, model: Model) -> String {
+    let words = match model {
+        Model::OpenMp => [("$HEADER", "omp.h"), ("$KERNEL", "target"), ("$COPY", "map(tofrom: ")],
+        Model::OpenAcc => {
+            [("$HEADER", "openacc.h"), ("$KERNEL", "parallel"), ("$COPY", "num_gangs(1) copy(")]
+        }
+    };
+    words
+        .iter()
+        .fold(template.replace("$SENTINEL", model.sentinel()), |text, (name, word)| text.replace(name, word))
 }
 
 /// What follows the bounds of a loop or a section: its step, unless that is 1.

@@ -1,12 +1,13 @@
 //! Indented source text, with long lines continued as the language asks.
 
-use crate::Language;
+use crate::{Language, Model};
 
 /// Well inside Fortran's limit of 132 columns.
 const WIDTH: usize = 100;
 
 pub(super) struct Text {
     language: Language,
+    pub(super) model: Model,
     text: String,
     indent: usize,
     lines: usize,
@@ -15,13 +16,13 @@ pub(super) struct Text {
 }
 
 impl Text {
-    pub(super) fn new(language: Language) -> Text {
-        Text { language, text: String::new(), indent: 0, lines: 0, checks: None }
+    pub(super) fn new(language: Language, model: Model) -> Text {
+        Text { language, model, text: String::new(), indent: 0, lines: 0, checks: None }
     }
 
     /// It begins with a `key: value` comment line for each pair.
-    pub(super) fn with_header(language: Language, header: &[(&str, String)]) -> Text {
-        let mut text = Text::new(language);
+    pub(super) fn with_header(language: Language, model: Model, header: &[(&str, String)]) -> Text {
+        let mut text = Text::new(language, model);
         let mark = if language.is_like_c() { "// " } else { "! " };
         for (key, value) in header {
             text.put(&[mark, key, ": ", value]);
@@ -58,9 +59,14 @@ impl Text {
     }
 
     pub(super) fn directive(&mut self, directive: &str) {
+        let sentinel = self.model.sentinel();
         match self.language {
-            Language::C | Language::Cxx => self.wrapped("#pragma omp ", directive, " \\", "    "),
-            Language::Fortran => self.wrapped("!$omp ", directive, " &", "!$omp& "),
+            Language::C | Language::Cxx => {
+                self.wrapped(&format!("#pragma {sentinel} "), directive, " \\", "    ")
+            }
+            Language::Fortran => {
+                self.wrapped(&format!("!${sentinel} "), directive, " &", &format!("!${sentinel}& "))
+            }
         }
     }
 

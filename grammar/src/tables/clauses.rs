@@ -1,9 +1,9 @@
 //! Which clause goes on which leaf, and what it takes.
 
-use strum::VariantArray;
-
 use crate::Leaf::*;
 use crate::Version::{V4_5, V5_0, V5_1, V5_2, V6_0};
+use crate::clause::RowNumber;
+use crate::openacc::{self, AccKind};
 use crate::{ClauseKind as Kind, Keyword as W, Language, Leaf, MapType, Version};
 
 /// Whether a clause has some part.
@@ -35,7 +35,7 @@ pub(crate) struct ClauseRow {
     pub slots: &'static [Slot],
 }
 
-const fn row(
+pub(crate) const fn row(
     kind: Kind,
     name: &'static str,
     section: &'static str,
@@ -54,19 +54,19 @@ const fn row(
 }
 
 impl ClauseRow {
-    const fn list(self) -> ClauseRow {
+    pub(crate) const fn list(self) -> ClauseRow {
         ClauseRow { has_list: true, ..self }
     }
 
-    const fn argument(self, argument: Takes) -> ClauseRow {
+    pub(crate) const fn argument(self, argument: Takes) -> ClauseRow {
         ClauseRow { argument, ..self }
     }
 
-    const fn number(self, number: Takes) -> ClauseRow {
+    pub(crate) const fn number(self, number: Takes) -> ClauseRow {
         ClauseRow { number, ..self }
     }
 
-    const fn keywords(self, slots: &'static [Slot]) -> ClauseRow {
+    pub(crate) const fn keywords(self, slots: &'static [Slot]) -> ClauseRow {
         ClauseRow { slots, ..self }
     }
 
@@ -79,11 +79,11 @@ impl ClauseRow {
     }
 }
 
-const fn one_of(keywords: &'static [(W, Version)]) -> Slot {
+pub(crate) const fn one_of(keywords: &'static [(W, Version)]) -> Slot {
     Slot { is_required: true, has_atoms: true, keywords }
 }
 
-const fn maybe(keywords: &'static [(W, Version)]) -> Slot {
+pub(crate) const fn maybe(keywords: &'static [(W, Version)]) -> Slot {
     Slot { is_required: false, has_atoms: true, keywords }
 }
 
@@ -282,17 +282,24 @@ const CLAUSES: &[ClauseRow] = &[
     row(Kind::Notinbranch, "notinbranch", "6.0 §9.8.1.2", &[(DeclareSimd, V4_5)]),
 ];
 
-const _: () = {
-    let mut index = 0;
-    while index < Kind::VARIANTS.len() {
-        assert!(CLAUSES[index].kind as usize == index, "each clause has its row, in order");
-        index += 1;
-    }
-};
+#[test]
+fn each_clause_has_its_row_in_order() {
+    assert_eq!(CLAUSES.len(), RowNumber::Acc as usize);
+    assert_eq!(openacc::CLAUSES.len(), <AccKind as strum::VariantArray>::VARIANTS.len());
+    assert!(Kind::all().all(|kind| kind.row().kind == kind));
+}
 
 impl Kind {
+    /// Those of both models.
+    pub fn all() -> impl Iterator<Item = Kind> {
+        CLAUSES.iter().chain(openacc::CLAUSES).map(|row| row.kind)
+    }
+
     pub(crate) fn row(self) -> &'static ClauseRow {
-        &CLAUSES[self as usize]
+        match self {
+            Kind::Acc(kind) => &openacc::CLAUSES[kind as usize],
+            _ => &CLAUSES[RowNumber::from(self) as usize],
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -359,7 +366,10 @@ impl Kind {
     /// Whether its argument is a condition.
     pub fn takes_condition(self) -> bool {
         use Kind::*;
-        matches!(self, If | Final | Holds | When | Novariants | Nocontext) || self.takes_true()
+        matches!(
+            self.core(),
+            If | Final | Holds | When | Novariants | Nocontext | Acc(AccKind::OnLocalDevice)
+        ) || self.takes_true()
     }
 
     /// Whether a true argument only says what holds without one.

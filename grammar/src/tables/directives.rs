@@ -2,10 +2,20 @@
 
 use crate::Leaf::*;
 use crate::Version::{V4_5, V5_0, V5_1, V5_2, V6_0};
-use crate::{Language, Leaf, Version};
+use crate::{Language, Leaf, Version, openacc};
 
-/// Every directive, as its leaves (§17.3).
-pub const DIRECTIVES: &[&[Leaf]] = &[
+/// Every directive of both models, as its leaves.
+pub const DIRECTIVES: &[&[Leaf]] = &{
+    let mut all: [&[Leaf]; OF_OPENMP.len() + openacc::DIRECTIVES.len()] =
+        [&[]; OF_OPENMP.len() + openacc::DIRECTIVES.len()];
+    let (first, second) = all.split_at_mut(OF_OPENMP.len());
+    first.copy_from_slice(OF_OPENMP);
+    second.copy_from_slice(openacc::DIRECTIVES);
+    all
+};
+
+/// §17.3.
+const OF_OPENMP: &[&[Leaf]] = &[
     &[Target],
     &[Target, Simd],
     &[Target, Loop],
@@ -150,6 +160,7 @@ impl Leaf {
             Fuse => ("fuse", "6.0 §11.3", V6_0),
             DeclareSimd => ("declare simd", "6.0 §9.8", V4_5),
             DeclareVariant => ("declare variant", "6.0 §9.6.4", V5_0),
+            Acc(leaf) => (leaf.row().0, leaf.row().1, Version::Acc2_6),
         }
     }
 
@@ -179,6 +190,7 @@ impl Leaf {
     /// Whether the version and the language have the directive. 6.0 drops `master`.
     pub fn exist_at(leaves: &[Leaf], version: Version, language: Language) -> bool {
         Leaf::since(leaves) <= version
+            && leaves.iter().all(|leaf| leaf.model().is_none_or(|model| model == version.model()))
             && leaves.iter().all(|&leaf| leaf.exists_in(language) && (leaf != Master || version < V6_0))
     }
 
@@ -213,7 +225,7 @@ impl Leaf {
             Atomic | Ordered | Barrier | Scan | Taskwait | Error | Requires => false,
             TargetData | EnterData | ExitData | Update | Buffer => false,
             Workdistribute | Flush | Taskyield | Nothing | Cancel | CancellationPoint => false,
-            DeclareSimd | DeclareVariant => false,
+            DeclareSimd | DeclareVariant | Acc(_) => false,
             Call | DeclareTarget | BeginDeclareTarget | HostCall | Dispatch | Tile | Stripe | Unroll
             | Reverse | Interchange | Fuse => unreachable!("its block nests in the region around it"),
         }

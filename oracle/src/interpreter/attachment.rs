@@ -13,9 +13,8 @@ use crate::Rule;
 #[derive(Clone, Copy)]
 pub(super) struct Attachment {
     target: ObjectId,
-    indirection: Indirection,
-    /// Whether its target was mapped after it.
-    is_late: bool,
+    /// Of an allocatable in OpenMP: whether its target was mapped after it.
+    is_late: Option<bool>,
 }
 
 impl Machine<'_> {
@@ -44,10 +43,14 @@ impl Machine<'_> {
         if !(is_holder_fresh || is_target_fresh) || self.attached.contains_key(&cell) {
             return Ok(());
         }
+        self.point_to_copy(cell, (indirection == Indirection::Allocatable).then_some(!is_holder_fresh))
+    }
+
+    /// Attaches the pointer. `is_late` is given for an allocatable that OpenMP's rules are to watch.
+    pub(super) fn point_to_copy(&mut self, cell: Location, is_late: Option<bool>) -> Ran {
         let target = self.memory.target(cell)?.ok_or(Rule::Dangling)?;
         let copy = self.memory.point_like(target, Binding { object: target.object.on_device(), ..target })?;
-        self.attached
-            .insert(cell, Attachment { target: piece.object, indirection, is_late: !is_holder_fresh });
+        self.attached.insert(cell, Attachment { target: target.object, is_late });
         self.memory.replace((cell.0.on_device(), cell.1), copy.pointer.map(|pointer| pointer.value()))
     }
 
@@ -87,10 +90,11 @@ impl Machine<'_> {
                     && (transfer.always || !transfer.copies_out || self.case.version >= Version::V6_0)
             };
             let is_clear = match (find(cell.0), find(attachment.target)) {
-                _ if attachment.indirection != Indirection::Allocatable => true,
+                _ if attachment.is_late.is_none() => true,
                 (Some(_), target) => target.is_some(),
                 (None, target) => {
-                    attachment.is_late && target.is_some_and(|block| block.pieces.iter().all(leaves_clearly))
+                    attachment.is_late == Some(true)
+                        && target.is_some_and(|block| block.pieces.iter().all(leaves_clearly))
                 }
             };
             require(is_clear, Rule::UnclearDescriptor)?;

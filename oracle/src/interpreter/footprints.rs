@@ -49,6 +49,8 @@ struct Task {
     dependences: Vec<Dependence>,
     /// The earlier siblings that it waits for, directly or not.
     predecessors: BTreeSet<usize>,
+    /// OpenACC's activity queue that it is in.
+    queue: Option<i64>,
     /// The objects from this number on are its own.
     own_objects: usize,
     is_finished: bool,
@@ -110,6 +112,22 @@ impl Tasks {
     pub(super) fn begin(&mut self, dependences: Vec<Dependence>, own_objects: usize) {
         let predecessors = self.predecessors(&dependences);
         self.running.push(Task { dependences, predecessors, own_objects, ..Task::default() });
+    }
+
+    /// The tasks in these queues, and those that they wait for.
+    fn in_queues(&self, is_wanted: impl Fn(i64) -> bool) -> BTreeSet<usize> {
+        let queued = self.made.iter().enumerate().filter(|(_, task)| task.queue.is_some_and(&is_wanted));
+        queued.flat_map(|(number, task)| task.predecessors.iter().copied().chain([number])).collect()
+    }
+
+    /// Begins a task that comes after all of its own queue, and of the awaited ones.
+    pub(super) fn enqueue(&mut self, queue: i64, is_awaited: impl Fn(i64) -> bool, own_objects: usize) {
+        let predecessors = self.in_queues(|other| other == queue || is_awaited(other));
+        self.running.push(Task { queue: Some(queue), predecessors, own_objects, ..Task::default() });
+    }
+
+    pub(super) fn finish_queues(&mut self, is_awaited: impl Fn(i64) -> bool) {
+        self.in_queues(is_awaited).into_iter().for_each(|task| self.made[task].is_finished = true);
     }
 
     pub(super) fn end(&mut self, effort: &mut Effort) -> Ran {

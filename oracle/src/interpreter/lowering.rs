@@ -338,7 +338,7 @@ impl<'c> Machine<'c> {
     }
 
     /// The elements that a C pointer stands for without a section.
-    fn usual_rows(&self, at: &Cursor<'c>) -> Ran<Vec<Range<usize>>> {
+    pub(super) fn usual_rows(&self, at: &Cursor<'c>) -> Ran<Vec<Range<usize>>> {
         require(at.ty.cells() <= self.element_count(at), Rule::OutOfBounds)?;
         Ok(Vec::from_iter(std::iter::once(0..at.ty.cells())))
     }

@@ -57,6 +57,10 @@ impl Mapping {
         self.references.is_none()
     }
 
+    pub(super) fn has_one_reference(&self) -> bool {
+        self.references == Some(1)
+    }
+
     pub(super) fn covers(&self, cells: &Range<usize>) -> bool {
         let part = self.parts.get(self.parts.partition_point(|part| part.end < cells.end));
         part.is_some_and(|part| part.start <= cells.start)

@@ -18,6 +18,7 @@ mod lowering;
 mod mapping;
 mod memory;
 mod objects;
+mod openacc;
 mod places;
 mod reduction;
 mod sharing;
@@ -96,6 +97,7 @@ struct Machine<'c> {
     attached: BTreeMap<Location, Attachment>,
     /// What the `target data` regions at hand would have made present, but for their false conditions.
     withheld: Vec<(ObjectId, Mapping)>,
+    openacc: openacc::State<'c>,
     /// The values of counters, by variable. They are local to their loops, so they need no shadow state.
     counters: Vec<i64>,
     launch: Launch,
@@ -133,6 +135,7 @@ impl<'c> Machine<'c> {
             present: BTreeMap::new(),
             attached: BTreeMap::new(),
             withheld: Vec::new(),
+            openacc: Default::default(),
             counters: vec![0; case.variables.len()],
             launch: Launch::HOST,
             in_order: Vec::new(),

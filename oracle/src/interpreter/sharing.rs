@@ -8,7 +8,7 @@ use super::{Machine, Ran, require};
 use crate::Rule;
 
 fn listing<'c>(part: &Part<'c>, sharing: Sharing, variable: VarId) -> Option<&'c Clause> {
-    part.clauses.iter().copied().find(|clause| clause.kind == sharing.kind() && clause.lists(variable))
+    part.clauses.iter().copied().find(|clause| clause.is(sharing.kind()) && clause.lists(variable))
 }
 
 impl<'c> Machine<'c> {

@@ -34,6 +34,9 @@ impl<'c> Machine<'c> {
     /// Runs a construct that one logical thread meets, now or as a task.
     pub(super) fn construct(&mut self, construct: &'c Construct, frame: &Frame) -> Ran {
         self.memory.effort.spend_on_construct(construct, self.case.variables.len())?;
+        if let Some(leaf) = construct.acc_leaf() {
+            return self.acc_construct(leaf, construct, frame);
+        }
         self.assertions(construct, frame)?;
         let parts = construct.parts(self.case);
         let (leaves, dependences) = (Leaves { construct, parts: &parts }, dependences(construct));

@@ -3,6 +3,7 @@
 //! The teams of a league, the lanes of a `simd` loop and the tasks of a `taskloop` are each run like a team of
 //! threads, and called a team here: one frame for each member.
 
+use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::{Call, Case, ClauseKind, Construct, Keyword, Leaf, Part, ProcedureId, Stmt};
 
 use super::chunk::Chunk;
@@ -77,6 +78,7 @@ impl<'c> Machine<'c> {
                 unreachable!("its team enters it together")
             }
             Leaf::Loop | Leaf::Section | Leaf::Scan => unreachable!("the construct around it runs it"),
+            Leaf::Acc(_) => unreachable!("it is lowered to other leaves"),
         }?;
         self.memory.free_privates(privates);
         self.launch = launch;
@@ -161,7 +163,7 @@ impl<'c> Machine<'c> {
     }
 
     /// Takes the whole team from one collective construct to the next, so that all arrive together.
-    fn in_lockstep(&mut self, block: &'c [Stmt], team: &[Frame]) -> Ran {
+    pub(super) fn in_lockstep(&mut self, block: &'c [Stmt], team: &[Frame]) -> Ran {
         self.memory.effort.spend_on_reading(block)?;
         let case = self.case;
         let is_collective = |stmt: &Stmt| is_collective(case, stmt, &mut Vec::new());
@@ -182,6 +184,7 @@ impl<'c> Machine<'c> {
         }
         match stmt {
             Stmt::Call(call) => self.call_together(call, team),
+            Stmt::Omp(nest) if nest.is_acc_loop() => self.loop_of_gangs(nest, team),
             Stmt::Omp(construct) => {
                 self.each_member(team, |machine, frame| machine.assertions(construct, frame))?;
                 let parts = &construct.parts(self.case);
@@ -244,7 +247,7 @@ impl<'c> Machine<'c> {
 /// Whether the statement is, holds or calls a construct that binds to the team which runs it.
 fn is_collective(case: &Case, stmt: &Stmt, seen: &mut Vec<ProcedureId>) -> bool {
     match stmt {
-        Stmt::Omp(construct) => construct.is_collective(),
+        Stmt::Omp(construct) if !construct.has_acc(AccKind::Seq) => construct.is_collective(),
         Stmt::Call(call) => case.candidates(&call.callee).into_iter().any(|callee| {
             let is_new = !seen.contains(&callee.id());
             seen.push(callee.id());

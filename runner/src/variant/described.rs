@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use offuzz_grammar::{Language, Version};
+use offuzz_grammar::Language;
 use offuzz_oracle::{Family, Memory, Placement};
 use strum::VariantArray;
 
@@ -30,7 +30,11 @@ impl Variant {
             claims_host_in: BTreeSet::new(),
             memory: Memory::Unified,
             opt_levels: OptLevel::VARIANTS.to_vec(),
-            versions: Version::VARIANTS.iter().map(|&version| (version, None)).collect(),
+            versions: offuzz_grammar::Model::OpenMp
+                .versions()
+                .iter()
+                .map(|&version| (version, None))
+                .collect(),
             claimed: None,
             limits: Default::default(),
             setup: Default::default(),

@@ -101,7 +101,7 @@ fn a_combination_that_cannot_be_met_gives_its_largest_part() {
 fn flags_still_hold_and_a_source_serves_the_other_language() {
     let seeds = read("a.f90", "!$omp target parallel do collapse(2) order(concurrent) if(x)\n").unwrap();
     let [wanted, excluded] = ["omp.directive.atomic", "omp.clause.if"].map(|id| [id.to_owned()]);
-    let request = Request::new([(Language::C, Version::V4_5)].into(), &wanted, &excluded).unwrap();
+    let request = Request::new([(Language::C, Version::V4_5)], &wanted, &excluded).unwrap();
     let ruled_out = ["omp.clause.if", "omp.clause.order", "omp.clause.order.concurrent"];
     assert_eq!(request.rules_out(&seeds.wanted_patterns), ruled_out.into());
     let request = request.directed_at(&seeds.wanted_patterns).unwrap();

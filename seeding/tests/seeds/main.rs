@@ -26,7 +26,7 @@ fn ids(seeds: &Seeds) -> BTreeSet<String> {
 
 fn request(wanted_patterns: &[WantedPattern]) -> Request {
     let newest = [Language::C, Language::Fortran].map(|language| (language, Version::V6_0));
-    Request::new(newest.into(), &[], &[]).unwrap().directed_at(wanted_patterns).unwrap()
+    Request::new(newest, &[], &[]).unwrap().directed_at(wanted_patterns).unwrap()
 }
 
 fn cases(wanted_patterns: &[WantedPattern], count: u64) -> Vec<Generated> {

@@ -43,8 +43,7 @@ fn each_atom_of_the_base_languages_is_read_from_a_program_that_has_it() {
         let is_new = |atom: &Atom| language != Language::Cxx || !atom.exists_in(Language::C);
         let ids_here = Atom::all().filter(is_written).filter(is_new).map(|atom| atom.to_string());
         for id in ids_here.filter(|id| !is_of_directive(id) && !never_read.contains(&&id[..])) {
-            let request =
-                Request::new([(language, Version::V5_2)].into(), std::slice::from_ref(&id), &[]).unwrap();
+            let request = Request::new([(language, Version::V5_2)], std::slice::from_ref(&id), &[]).unwrap();
             let is_read = |seed| ids(&read_back(&request.generate(seed).unwrap())).contains(&id[..]);
             unread.extend((!(0..6).any(is_read)).then(|| format!("{id} in {language}")));
         }

@@ -120,7 +120,7 @@ fn is_numbered(word: &str) -> bool {
 
 fn version_named(word: &str, line: usize) -> Result<Version, String> {
     word.parse().map_err(|_| {
-        let known: Vec<_> = Version::VARIANTS.iter().map(Version::to_string).collect();
+        let known: Vec<_> = offuzz_grammar::Model::OpenMp.versions().iter().map(Version::to_string).collect();
         format!("line {line} names OpenMP {word:?}; choose from {}", known.join(", "))
     })
 }

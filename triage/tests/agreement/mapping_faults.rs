@@ -142,7 +142,7 @@ async fn assert_caught(toolchain: &str, faults: &[(&str, Fault)], wanted: usize)
     let jobs = std::thread::available_parallelism().unwrap().get();
     let survey = offuzz_runner::survey(None, &[toolchain.into()], &[], jobs).await.unwrap();
     let variant = survey.variants.iter().find(|variant| variant.language == Language::C).unwrap();
-    let request = Request::new([(Language::C, VERSION)].into(), &[], &[]).unwrap();
+    let request = Request::new([(Language::C, VERSION)], &[], &[]).unwrap();
 
     let mut samples = vec![Vec::new(); faults.len()];
     let mut generated = (0..).map(|seed| request.generate(seed).unwrap());

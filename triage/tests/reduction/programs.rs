@@ -74,7 +74,7 @@ async fn each_kind_of_check_passes_and_can_fail() {
 async fn whole_generated_cases_check_themselves() {
     for language in [Language::C, Language::Fortran] {
         let variant = host_compiler(language).await;
-        let request = offuzz_generator::Request::new([(language, Version::V4_5)].into(), &[], &[]).unwrap();
+        let request = offuzz_generator::Request::new([(language, Version::V4_5)], &[], &[]).unwrap();
         let cases = (0..).filter_map(|seed| request.generate(seed).ok());
         let mut checked = 0;
         for drawn in cases.filter(|drawn| drawn.expectation.evidence == Evidence::Construct).take(5) {

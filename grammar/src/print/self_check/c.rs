@@ -11,6 +11,7 @@ const HEADERS: &[(&str, &[&str])] = &[
     ("complex.h", &["complex", "creal", "cimag", "conj", "* I"]),
     ("math.h", &["trunc", "round", "floor", "ceil"]),
     ("omp.h", &["omp_"]),
+    ("openacc.h", &["acc_"]),
     ("stdbool.h", &["bool", "true", "false"]),
     ("stdint.h", &["8_t", "16_t", "32_t", "64_t"]),
     ("stdio.h", &["printf"]),
@@ -20,7 +21,7 @@ const HEADERS: &[(&str, &[&str])] = &[
 pub(super) fn program(files: &mut Files, case: &Case, snapshots: &[Snapshot], housing: Housing) {
     let plan = Plan::new(case, snapshots, |ty, value| ty.cells() == 1 || value.as_constant() == Some(0));
     // What it includes depends on all the rest.
-    let mut rest = Files::new(files.language, &[case], Text::new(files.language));
+    let mut rest = Files::new(files.language, &[case], Text::new(files.language, case.model()));
     definitions(&mut rest, case, &plan, housing);
     let (code, text) = (rest.code(), c_files::common_text(files, &[case]));
     let needed = HEADERS.iter().filter(|(_, words)| words.iter().any(|word| code.contains(word)));

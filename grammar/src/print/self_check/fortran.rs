@@ -25,7 +25,7 @@ pub(super) fn program(files: &mut Files, case: &Case, snapshots: &[Snapshot], ho
 
 fn body(plan: &Plan) -> String {
     let case = &plan.case;
-    let mut code = Text::new(Language::Fortran);
+    let mut code = Text::new(Language::Fortran, case.model());
     code.checks = Some(plan.written(check));
     fortran_scope::set_up(&mut code, case);
     for (variable, value) in &plan.initial {
@@ -49,7 +49,7 @@ fn body(plan: &Plan) -> String {
     let code = code.finish();
 
     // Whole-array statements leave some counters unused.
-    let (mut declared, mut text) = (case.clone(), Text::new(Language::Fortran));
+    let (mut declared, mut text) = (case.clone(), Text::new(Language::Fortran, case.model()));
     let mut used: Vec<_> =
         case.ids().filter(|&id| fortran_scope::keywords(&code).any(|word| word == case[id].name)).collect();
     if plan.flag == Flag::Gathered {

@@ -1,4 +1,4 @@
-#include <omp.h>
+#include <$HEADER>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -9,9 +9,9 @@ program main
   read (argument, *) last
   ! The device starts here, so that no case's time limit has to allow for that.
   k = 0
-  !$omp target map(tofrom: k)
+  !$$SENTINEL $KERNEL $COPYk)
   k = k + 1
-  !$omp end target
+  !$$SENTINEL end $KERNEL
   do k = first, last
     print '(a,i0)', 'CASE ', k
     flush(6)

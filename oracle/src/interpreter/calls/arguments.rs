@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use offuzz_grammar::{Dimension, Dummy, Indirection, Intent, Item, Language, Passing, SyntaxForm, Type};
+use offuzz_grammar::{
+    Dimension, Dummy, Indirection, Intent, Item, Language, Model, Passing, SyntaxForm, Type,
+};
 
 use super::Activation;
 use crate::Rule;
@@ -28,6 +30,19 @@ impl<'c> Machine<'c> {
     ) -> Ran<Binding> {
         let (ty, named) = (&self.case[dummy.variable].ty, self.designate(&item.place, caller)?);
         require(!named.binding.is_absent(), Rule::Absent)?;
+        // Inside `host_data` the callee gets the address of a whole array, for a `deviceptr` clause.
+        if activation.is_for_host
+            && self.case.model() == Model::OpenAcc
+            && self.memory.is_on_device(named.binding.object)
+        {
+            let is_alike =
+                item.section.is_empty() && ty.target() == named.ty && !dummy.passing.has_free_extents();
+            require(is_alike && dummy.intent != Some(Intent::Out), Rule::DeviceAddress)?;
+            return match ty.indirection() {
+                None => Ok(Binding { pointer: None, ..named.binding }),
+                Some(_) => self.memory.point_to(named.binding, ty.dimensions().to_vec(), false),
+            };
+        }
         match ty.indirection() {
             Some(Indirection::CPointer) => return self.pass_address(dummy, named, item, caller, activation),
             // A private copy of an allocatable is bound to its target.
@@ -57,7 +72,7 @@ impl<'c> Machine<'c> {
     }
 
     /// These cells of the object at the cursor, all of which the code at hand must be free to touch.
-    pub(super) fn in_reach(&mut self, at: &Cursor<'c>, cells: Range<usize>) -> Ran<Binding> {
+    pub(in crate::interpreter) fn in_reach(&mut self, at: &Cursor<'c>, cells: Range<usize>) -> Ran<Binding> {
         let (object, origin) = at.cell();
         // What is present of an array of scalars has no gaps.
         let step = if at.ty.is_flat() { (cells.len() - 1).max(1) } else { 1 };

@@ -49,6 +49,18 @@ impl Memory {
         Ok(())
     }
 
+    /// Notes a read, and perhaps a write of the same value, whether or not that is defined.
+    pub(in crate::interpreter) fn fetch(&mut self, cell: Location, writes_back: bool) -> Ran {
+        self.note_read(cell)?;
+        if writes_back { self.note_write(cell) } else { Ok(()) }
+    }
+
+    /// Of the host's cell. Where memory is shared, nothing is zeroed.
+    pub(in crate::interpreter) fn zero_on_device(&mut self, (host, index): Location) {
+        self.objects[host.on_device().0].cells[index] =
+            Cell { content: Content::Set, stale: true, ..Cell::default() };
+    }
+
     /// Writes no value.
     pub(in crate::interpreter) fn undefine(&mut self, cell: Location) -> Ran {
         self.write(cell, 0)?;

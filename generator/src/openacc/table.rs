@@ -1,0 +1,50 @@
+//! OpenACC's rewrites, in the order in which they are tried.
+
+use offuzz_grammar::openacc::AccKind::{self, *};
+use offuzz_grammar::openacc::AccLeaf;
+use offuzz_grammar::{Atom, ClauseKind, DIRECTIVES, Keyword, Leaf};
+
+use crate::rewrites::{Rewrite, common, row};
+
+fn of(atom: Atom, kinds: &[AccKind]) -> bool {
+    matches!(atom.clause(), Some(ClauseKind::Acc(kind)) if kinds.contains(&kind))
+}
+
+fn has(atom: Atom, leaves: &[AccLeaf]) -> bool {
+    matches!(atom, Atom::Directive(index, _) if leaves.iter().any(|&leaf| DIRECTIVES[index].contains(&Leaf::Acc(leaf))))
+}
+
+fn says(atom: Atom, keywords: &[Keyword]) -> bool {
+    matches!(atom, Atom::Keyword(ClauseKind::Acc(_), keyword) if keywords.contains(&keyword))
+}
+
+/// Those that choose directives come before those that add clauses. Queues come late, since they depend on all else.
+#[rustfmt::skip]
+pub(super) const REWRITES: &[Rewrite] = &[
+    common(45, |a| has(a, &[AccLeaf::Kernels, AccLeaf::Serial]), |b, case| b.choose_compute_construct(case)),
+    common(25, |_| false, |b, case| b.choose_compute_construct(case)),
+    common(30, |a| has(a, &[AccLeaf::Loop]), |b, case| b.split_or_combine(case)),
+    common(20, |a| has(a, &[AccLeaf::Loop]) || of(a, &[Seq, Auto]), |b, case| b.direct_plain_loop(case)),
+    common(75, |a| matches!(a, Atom::Clause(_)) && of(a, &[Gang, Worker, Vector, Seq, Independent, Auto]), |b, case| b.choose_levels(case)),
+    common(60, |_| false, |b, case| b.choose_levels(case)),
+    common(40, |_| false, |b, case| b.choose_levels(case)),
+    common(40, |a| of(a, &[NumGangs, NumWorkers, VectorLength]), |b, case| b.give_launch_sizes(case)),
+    row(50, |a| !matches!(a, Atom::Clause(_)) && of(a, &[Gang, Worker, Vector]), |b, case| b.size_level(case)),
+    row(40, |a| of(a, &[Tile]), |b, case| b.tile_loops(case)),
+    row(35, |a| has(a, &[AccLeaf::Cache]) || of(a, &[Cached]), |b, case| b.cache_section(case)),
+    row(35, |a| of(a, &[Named]), |b, case| b.name_routine(case)),
+    row(40, |a| has(a, &[AccLeaf::HostData]) || of(a, &[UseDevice, Deviceptr]), |b, case| b.pass_device_address(case)),
+    row(40, |a| has(a, &[AccLeaf::Declare]), |b, case| b.declare_in_procedure(case)),
+    common(20, |_| false, |b, case| b.enclose_in_data_region(case)),
+    common(50, |a| of(a, &[Attach, Detach]), |b, case| b.attach_by_hand(case)),
+    row(40, |a| of(a, &[Finalize]), |b, case| b.copy_out_finally(case)),
+    common(55, |a| of(a, &[Present, NoCreate]), |b, case| b.assert_presence(case)),
+    common(25, |a| of(a, &[Default]), |b, case| b.give_default(case)),
+    row(50, |a| says(a, &[Keyword::Readonly, Keyword::PresentOr]) || of(a, &[Host, IfPresent]), |b, case| b.respell_data_clause(case)),
+    row(40, |a| says(a, &[Keyword::Zero]), |b, case| b.zero_on_device(case)),
+    row(20, |a| of(a, &[OnLocalDevice]), |b, case| b.say_self(case)),
+    common(30, |a| of(a, &[Async, Wait]) || has(a, &[AccLeaf::Wait]), |b, case| b.use_queues(case)),
+    row(30, |_| false, |b, case| b.use_queues(case)),
+    row(50, |a| of(a, &[RuntimeCall]), |b, case| b.call_runtime(case)),
+    row(8, |a| of(a, &[DeviceType]), |b, case| b.name_device_type(case)),
+];

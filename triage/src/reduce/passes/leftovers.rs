@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use offuzz_grammar::{
-    Case, Expr, Field, Item, Loop, Node, Place, Role, Scalar, Stmt, StructureId, Type, VarId, mentions,
+    Case, Clause, Expr, Field, Item, Loop, Node, Place, Role, Scalar, Stmt, StructureId, Type, VarId,
+    mentions,
 };
 
 use crate::reduce::edit_kind::{EditKind, StmtId};
@@ -15,14 +16,9 @@ const LONGEST_ROW: i64 = 4;
 /// A structure that only clauses name becomes an integer.
 pub(super) fn listed_structures(editable: &EditableCase) -> Vec<Edit> {
     let is_only_listed = |editable: &EditableCase, variable: VarId| {
-        editable.statements().all(|(_, stmt)| {
-            let mut is_named = false;
-            stmt.own_mentions(&mut |named, _| is_named |= named == variable);
-            let mut items = stmt.as_construct().into_iter().flat_map(|construct| construct.items());
-            let is_whole = items
-                .all(|it| it.place.variable != variable || it.place.is_variable() && it.section.is_empty());
-            !is_named || stmt.as_construct().is_some() && is_whole
-        })
+        let is_whole =
+            |it: &Item| it.place.variable != variable || it.place.is_variable() && it.section.is_empty();
+        naming(editable, variable).all(|stmt| stmt.as_construct().is_some_and(|it| it.items().all(is_whole)))
     };
     let case = &editable.case;
     let structures = case
@@ -39,21 +35,21 @@ pub(super) fn listed_structures(editable: &EditableCase) -> Vec<Edit> {
     structures.filter(|&variable| is_only_listed(editable, variable)).map(integer).collect()
 }
 
+/// The statements that name the variable outside their blocks.
+fn naming(editable: &EditableCase, variable: VarId) -> impl Iterator<Item = &Stmt> {
+    editable.statements().map(|(_, stmt)| stmt).filter(move |stmt| {
+        let mut is_named = false;
+        stmt.own_mentions(&mut |named, _| is_named |= named == variable);
+        is_named
+    })
+}
+
 /// A member that no statement names leaves the mappers, or becomes an integer.
 pub(super) fn idle_members(editable: &EditableCase) -> Vec<Edit> {
-    let is_idle = |case: &Case, structure: StructureId, field: usize| {
-        let items = case.mappers.iter().flat_map(|mapper| &mapper.clauses).flat_map(|clause| &clause.items);
-        let is_whole = |item: &Item| {
-            item.section.is_empty() && item.place.subscripts.is_empty() && item.place.fields.len() < 2
-        };
-        let without_mappers = Case { mappers: Vec::new(), ..case.clone() };
-        field < case[structure].fields.len()
-            && items.into_iter().all(is_whole)
-            && !without_mappers.named_fields(structure).contains(&field)
-    };
+    let is_idle = |case: &Case, structure, field| idle_fields(case, structure).contains(&field);
     let (case, mut edits) = (&editable.case, Vec::new());
     for structure in case.used_structures() {
-        for field in (0..case[structure].fields.len()).filter(|&field| is_idle(case, structure, field)) {
+        for field in idle_fields(case, structure) {
             edits.push(Edit::new(EditKind::UnmapMember(structure, field), move |editable| {
                 if is_idle(&editable.case, structure, field) && editable.case[structure].fields.len() > 1 {
                     drop_member(&mut editable.case, structure, field);
@@ -69,15 +65,28 @@ pub(super) fn idle_members(editable: &EditableCase) -> Vec<Edit> {
     edits
 }
 
+/// None, unless the mappers list only whole members.
+fn idle_fields(case: &Case, structure: StructureId) -> Vec<usize> {
+    let mut items = case.mappers.iter().flat_map(|mapper| &mapper.clauses).flat_map(|clause| &clause.items);
+    if !items.all(|it| it.section.is_empty() && it.place.subscripts.is_empty() && it.place.fields.len() < 2) {
+        return Vec::new();
+    }
+    let named = Case { mappers: Vec::new(), ..case.clone() }.named_fields(structure);
+    (0..case[structure].fields.len()).filter(|field| !named.contains(field)).collect()
+}
+
+/// The clauses of each of the structure's mappers.
+fn mapper_clauses(case: &mut Case, structure: StructureId) -> impl Iterator<Item = &mut Vec<Clause>> {
+    let Case { mappers, variables, .. } = case;
+    let mappers =
+        mappers.iter_mut().filter(move |it| variables[it.variable.0].ty.structure() == Some(structure));
+    mappers.map(|mapper| &mut mapper.clauses)
+}
+
 fn drop_member(case: &mut Case, structure: StructureId, field: usize) {
-    for mapper in &mut case.mappers {
-        if case.variables[mapper.variable.0].ty.structure() == Some(structure) {
-            mapper
-                .clauses
-                .iter_mut()
-                .for_each(|clause| clause.items.retain(|item| item.place.fields != [field]));
-            mapper.clauses.retain(|clause| !clause.items.is_empty());
-        }
+    for clauses in mapper_clauses(case, structure) {
+        clauses.iter_mut().for_each(|clause| clause.items.retain(|item| item.place.fields != [field]));
+        clauses.retain(|clause| !clause.items.is_empty());
     }
     case.drop_field(structure, field);
 }
@@ -85,11 +94,8 @@ fn drop_member(case: &mut Case, structure: StructureId, field: usize) {
 /// A variable that is only allocated keeps a mapper in the program. It can do so with the mapper's own type.
 pub(super) fn holders_of_mappers(editable: &EditableCase) -> Vec<Edit> {
     let is_only_allocated = |editable: &EditableCase, variable: VarId| {
-        editable.statements().all(|(_, stmt)| {
-            let mut is_named = false;
-            stmt.own_mentions(&mut |named, _| is_named |= named == variable);
-            !is_named || matches!(stmt, Stmt::Object { place, .. } if place.is_variable())
-        })
+        naming(editable, variable)
+            .all(|stmt| matches!(stmt, Stmt::Object { place, .. } if place.is_variable()))
     };
     let (case, mut edits) = (&editable.case, Vec::new());
     let holders =
@@ -112,12 +118,8 @@ pub(super) fn holders_of_mappers(editable: &EditableCase) -> Vec<Edit> {
 
 fn make_integer(case: &mut Case, structure: StructureId, field: usize) {
     case[structure].fields[field] = Field::of(Scalar::I32);
-    for mapper in &mut case.mappers {
-        if case.variables[mapper.variable.0].ty.structure() == Some(structure) {
-            let items = mapper.clauses.iter_mut().flat_map(|clause| &mut clause.items);
-            items.filter(|item| item.place.fields == [field]).for_each(|item| item.is_pointer = false);
-        }
-    }
+    let items = mapper_clauses(case, structure).flatten().flat_map(|clause| &mut clause.items);
+    items.filter(|item| item.place.fields == [field]).for_each(|item| item.is_pointer = false);
 }
 
 /// A branch that never runs may read what was never set. It takes the place of its `if`, and that is set first.

@@ -47,7 +47,7 @@ pub use executable::{Executable, Output, Run};
 pub use executor::Executor;
 pub use gpu::{Gpu, Vendor};
 pub use libraries::{depends_on_program, lacks_library, missed_routine};
-pub use messages::with_plain_names;
+pub use messages::{missing_directive, with_plain_names};
 pub use owner::Owner;
 pub use privacy::{FOLDER_STAND_IN, public_text};
 pub use resources::{Limits, exhausts_memory, lacks_room};

@@ -22,6 +22,7 @@ use admission::admissions;
 use entries::entries;
 use excerpt::excerpt;
 pub use key::with_plain_names;
+pub use rules::missing_directive;
 use rules::{Detail, Reading, Source};
 
 /// Signals that a process does not bring on itself: a user, a scheduler or the kernel sends them at a limit.

@@ -25,7 +25,7 @@ mod nvhpc;
 
 use std::sync::LazyLock;
 
-use offuzz_oracle::{Cause, Outcome};
+use offuzz_oracle::{Cause, Failure, Outcome};
 use regex::Regex;
 
 use Meaning::*;
@@ -167,4 +167,9 @@ impl Meaning {
             _ => Cause::Unstated,
         }
     }
+}
+
+/// The directive that the compiler says it lacks in every form.
+pub fn missing_directive(failure: &Failure) -> Option<&'static str> {
+    failure.key.to_lowercase().ends_with("not yet implemented: metadirective").then_some("metadirective")
 }

@@ -4,6 +4,7 @@
 mod command;
 mod comparisons;
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use offuzz_grammar::listing;
@@ -69,6 +70,7 @@ impl Finding {
         if self.failure.cause != Cause::Environment && self.rule != ILLEGAL_PROGRAM {
             pieces.push(Piece::Labelled("Why", self.justification()));
             pieces.extend(Some(self.reasons()).filter(|reasons| !reasons.is_empty()).map(Piece::Reasons));
+            pieces.extend(self.note_on_citations().map(Piece::Text));
         }
         let limit = self.attribution.as_ref().and_then(|attribution| attribution.stated_limit.as_ref());
         pieces.extend(limit.map(|limit| {
@@ -152,6 +154,21 @@ impl Finding {
             }
             _ => format!("{valid}, with no race and no access outside its data."),
         }
+    }
+
+    /// Says so if a section is cited from another version than the program's.
+    fn note_on_citations(&self) -> Option<String> {
+        let sections = self.reasons().into_iter().filter_map(|reason| reason.section);
+        let mut others =
+            BTreeSet::from_iter(sections.filter_map(|it| Some(it.split_once(' ')?.0.to_owned())));
+        others.remove(&self.openmp.to_string());
+        let names = Vec::from_iter(others).join(" and ");
+        (!names.is_empty()).then(|| {
+            format!(
+                "The sections of {names} are cited in place of their counterparts in OpenMP {}.",
+                self.openmp
+            )
+        })
     }
 
     /// A finding that was drafted without its story has only the sections of its trigger.

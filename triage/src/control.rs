@@ -17,6 +17,8 @@ pub enum Change {
     TriggerOut,
     /// One that keeps the meaning of any program.
     Rewrite,
+    /// With external linkage for the functions that have `indirect`.
+    External,
     OneFile,
     OptionDropped,
     Split,

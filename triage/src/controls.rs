@@ -1,7 +1,9 @@
 //! Makes the controls of a reduced case.
 
 use offuzz_grammar::build::only_if;
-use offuzz_grammar::{Building, Case, Clause, ClauseKind, Construct, Language, Leaf, Pattern, Role, Stmt};
+use offuzz_grammar::{
+    Building, Case, Clause, ClauseKind, Construct, Language, Leaf, Pattern, Role, Stmt, SyntaxForm,
+};
 use offuzz_oracle::Outcome;
 use strum::VariantArray;
 
@@ -9,6 +11,8 @@ use crate::feature_controls::feature_controls;
 use crate::reduce::passes::constructs::is_map_of_result;
 use crate::rewrites::REWRITES;
 use crate::{Change, CheckedCase, Control};
+
+pub(crate) const WITHOUT_STATIC: &str = "without static";
 
 /// Every control that is legal and can show something of a failure with this outcome, in the order of [`Change`].
 pub fn controls(reduced: &CheckedCase, trigger: Option<&Pattern>, outcome: Outcome) -> Vec<Control> {
@@ -57,6 +61,9 @@ pub fn controls(reduced: &CheckedCase, trigger: Option<&Pattern>, outcome: Outco
         let rewritten = rewritten.and_then(|case| reduced.changed_to(case));
         add(Change::Rewrite, rewrite.label.into(), rewritten.filter(|it| it.agrees_with(reduced)));
     }
+    let fails_to_build = matches!(outcome, Outcome::Ice | Outcome::Rejected);
+    let external = with_external_linkage(case, language).filter(|_| fails_to_build);
+    add(Change::External, WITHOUT_STATIC.into(), external.and_then(|case| reduced.changed_to(case)));
     let Building { files, options, .. } = &case.building;
     let built_as = |building| reduced.changed_to(Case { building, ..case.clone() });
     if !files.is_empty() {
@@ -83,8 +90,7 @@ pub fn controls(reduced: &CheckedCase, trigger: Option<&Pattern>, outcome: Outco
     let on_host =
         Some(on_host(case)).filter(|changed| changed != case).and_then(|changed| reduced.changed_to(changed));
     // The compiler builds the device's code all the same.
-    let is_built = !matches!(outcome, Outcome::Ice | Outcome::Rejected);
-    add(Change::OnHost, "on the host, by a false if clause".into(), on_host.filter(|_| is_built));
+    add(Change::OnHost, "on the host, by a false if clause".into(), on_host.filter(|_| !fails_to_build));
     let must_observe = outcome == Outcome::WrongAnswer && observes_kernels(reduced);
     let is_usable = |changed: &CheckedCase| !must_observe || observes_kernels(changed);
     controls.retain(|control| is_usable(&control.checked));
@@ -126,8 +132,22 @@ fn observes_kernels(checked: &CheckedCase) -> bool {
     !CheckedCase::new(idle, checked.language).is_ok_and(|idle| values(&idle) == values(checked))
 }
 
-fn carries_flag(case: &Case, clause: &Clause) -> bool {
+pub(crate) fn carries_flag(case: &Case, clause: &Clause) -> bool {
     clause.listed().next().is_some() && clause.listed().all(|variable| case[variable].role == Role::HostFlag)
+}
+
+/// `None` unless a function with `indirect` is printed as `static`.
+fn with_external_linkage(case: &Case, language: Language) -> Option<Case> {
+    let mut changed = case.clone();
+    changed.walk_mut(&mut |stmt| {
+        if let Stmt::Omp(construct) = stmt
+            && construct.has(ClauseKind::Indirect)
+            && let Some(signature) = construct.signature.as_mut()
+        {
+            signature.syntax_forms.insert(SyntaxForm::External);
+        }
+    });
+    (changed != *case && changed.program(language, &[]) != case.program(language, &[])).then_some(changed)
 }
 
 fn on_host(case: &Case) -> Case {

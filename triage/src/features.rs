@@ -33,6 +33,8 @@ const FORMS: &[(Form, &str)] = &[
     (Form::NestedMapper, "nested mappers"), (Form::MapperOnArray, "a mapper for an array"),
     (Form::MapperOfExtendedType, "a mapper for an extended type"), (Form::DefaultMapper, "a default mapper"),
     (Form::DeclareMapper, "`declare mapper`"), (Form::DeclareReduction, "a user-defined reduction"),
+    (Form::AllocateDirective, "the `allocate` directive"), (Form::GroupPrivate, "`groupprivate`"),
+    (Form::DeviceLocal, "a `local` variable"),
     (Form::LinkedStructures, "a linked list"), (Form::PointerToPointer, "an array of pointers"),
     (Form::PointerComponent, "a pointer member"), (Form::AllocComponent, "an allocatable component"),
     (Form::AllocComponentWhole, "an allocatable component"), (Form::StructPointer, "a pointer to a structure"),

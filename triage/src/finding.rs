@@ -283,7 +283,8 @@ impl Finding {
 
     /// `checked` is the case of its program.
     pub(crate) fn work_out_story(&self, checked: &CheckedCase) -> Story {
-        Story::of(checked, &self.failure, self.narrow_trigger(), &self.controls)
+        let omissions = self.story.as_ref().map_or(&[][..], |story| &story.omissions);
+        Story::of(checked, &self.failure, self.narrow_trigger(), &self.controls, omissions)
     }
 
     pub fn add_cell(&mut self, cell: Cell) {

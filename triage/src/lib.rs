@@ -19,6 +19,7 @@ mod hash;
 mod job;
 mod known;
 mod manuals;
+mod omission;
 mod page;
 mod privacy;
 mod reading;

@@ -12,18 +12,28 @@ use offuzz_oracle::{Failure, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::control::TriedControl;
+use crate::omission::{self, Omission};
 use crate::subject::{Subject, Tried};
-use crate::{CheckedCase, Control, controls};
+use crate::{Change, CheckedCase, Control, controls};
 pub(crate) use reasons::Reason;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Story {
     /// What the failure needs, for a title: the fullest wording first. Empty unless reduction came to its end.
     pub subjects: Vec<String>,
+    /// Those of them that also cover uses which may work.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub too_wide: Vec<String>,
     /// Why the program is valid, or why its expected values are right.
     pub reasons: Vec<Reason>,
     /// The changes that cure it, and whose passing shows something.
     pub contrasts: Vec<String>,
+    /// What the program holds though the failure does without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leftovers: Option<String>,
+    /// Those that were built, in that order. They stay when the rest is worked out again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omissions: Vec<Omission>,
 }
 
 impl Story {
@@ -32,7 +42,9 @@ impl Story {
         failure: &Failure,
         trigger: Option<&Pattern>,
         tried: &[TriedControl],
+        omissions: &[Omission],
     ) -> Story {
+        let omissions = if omission::fit(&checked.case, omissions) { omissions } else { &[] };
         let all = controls(checked, trigger, failure.outcome);
         let showing = |control: &Control| {
             tried.iter().find(|tried| tried.change == control.label).map(|tried| &tried.showing)
@@ -42,16 +54,25 @@ impl Story {
         }));
         let failing =
             Vec::from_iter(all.iter().filter(|control| showing(control).is_some_and(|seen| seen.shows())));
-        let subject = trigger.map(|trigger| {
-            Subject::of(checked, trigger, &failure.message, &Tried { passing: &passing, failing: &failing })
-        });
+        let tried = Tried { passing: &passing, failing: &failing, omissions };
+        let subject = trigger.map(|trigger| Subject::of(checked, trigger, &failure.message, &tried));
+        let wordings =
+            subject.iter().flat_map(|it| it.wordings(&passing, failure.outcome == Outcome::Rejected));
+        let wordings = Vec::from_iter(wordings);
+        // One that lacks a feature shows nothing of it if it also lacks a clause that the failure needs.
+        let is_telling = |control: &&Control| {
+            let is_for_feature =
+                |it: &Subject| it.features.iter().any(|feature| it.is_control_for(feature, control));
+            control.change != Change::FeatureOut || subject.as_ref().is_some_and(is_for_feature)
+        };
+        let telling = Vec::from_iter(passing.iter().copied().filter(is_telling));
         Story {
-            subjects: subject
-                .iter()
-                .flat_map(|subject| subject.wordings(&passing, failure.outcome == Outcome::Rejected))
-                .collect(),
+            subjects: wordings.iter().map(|wording| wording.text.clone()).collect(),
+            too_wide: wordings.into_iter().filter(|it| it.is_too_wide).map(|it| it.text).collect(),
             reasons: subject.map(|subject| reasons::of(&subject, failure)).unwrap_or_default(),
-            contrasts: contrasts::of(checked, &passing, failure.outcome),
+            contrasts: contrasts::of(checked, &telling, failure.outcome),
+            leftovers: omission::leftovers(checked, omissions),
+            omissions: omissions.to_vec(),
         }
     }
 }

@@ -4,13 +4,14 @@ mod part;
 #[cfg(test)]
 mod tests;
 
-use offuzz_grammar::pattern::{Fact, Site};
-use offuzz_grammar::{Atom, Case, Clause, ClauseKind, Construct, Form, Keyword, Leaf, Pattern};
+use offuzz_grammar::pattern::Fact;
+use offuzz_grammar::{Atom, Case, Clause, ClauseKind, Construct, Form, Keyword, Leaf, Pattern, Stmt};
 
 use crate::features::{Feature, features, has};
+use crate::omission::Effect;
 use crate::{Change, CheckedCase, Control};
+use part::leaves_of;
 pub(crate) use part::{Part, Tried};
-use part::{drops, leaves_of};
 
 /// A longer clause is only named.
 const LONGEST_QUOTED_CLAUSE: usize = 36;
@@ -20,20 +21,37 @@ pub(crate) struct Subject<'a> {
     /// The one that tells most comes first.
     pub parts: Vec<Part<'a>>,
     pub features: Vec<Feature>,
+    /// The numbers of the constructs that the failure was seen to do without.
+    needless: Vec<usize>,
+    /// Whether the failure is gone when the functions with `indirect` are not `static`.
+    needs_static: bool,
+    /// Whether the message says that it is about a loop's variable.
+    is_about_counter: bool,
+}
+
+/// What a failure needs, in words for a title.
+pub(crate) struct Wording {
+    pub text: String,
+    /// Whether the text also covers uses that may work.
+    pub is_too_wide: bool,
 }
 
 impl<'a> Subject<'a> {
     pub(crate) fn of(checked: &'a CheckedCase, trigger: &Pattern, message: &str, tried: &Tried) -> Self {
+        let numbers = checked.case.constructs().map(|(number, _)| number);
+        let needless =
+            Vec::from_iter(numbers.filter(|&it| tried.effect(it, None) == Some(Effect::FailsAlike)));
         let mut parts: Vec<Part> = Vec::new();
         for site in trigger.all_sites() {
             let unused = |number| parts.iter().all(|part| part.statements.start != number);
             let fitting = checked.case.constructs().find(|&(number, construct)| {
                 unused(number)
+                    && !needless.contains(&number)
                     && site.directives.admit(&construct.leaves)
                     && site.fits_on_any_directive(&checked.case, construct, checked.language)
             });
             parts.extend(
-                fitting.map(|(number, construct)| Part::new(checked, site, number, construct, tried)),
+                fitting.map(|(number, construct)| Part::new(checked, Some(site), number, construct, tried)),
             );
         }
         // The last line of a message quotes the source, and so names every clause.
@@ -42,37 +60,56 @@ impl<'a> Subject<'a> {
         let is_named = |clause: &Clause| {
             let mut words =
                 complaints.iter().flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
-            !matches!(clause.kind, ClauseKind::To | ClauseKind::From | ClauseKind::If)
+            // These names are also common words.
+            use ClauseKind::{At, DeclareTo, From, If, To};
+            !matches!(clause.kind, At | DeclareTo | From | If | To)
                 && words.any(|word| word == clause.kind.name())
         };
-        // The message may set a clause against one on a construct that the trigger does without.
+        let has_sites = !parts.is_empty();
         for (number, construct) in checked.case.constructs() {
-            let is_absent = |clause: &&Clause| parts.iter().all(|part| !part.construct.has(clause.kind));
-            if !parts.is_empty() && construct.clauses.iter().filter(is_absent).any(is_named) {
-                parts.push(Part::new(checked, &Site::default(), number, construct, tried));
+            if needless.contains(&number) || parts.iter().any(|part| part.statements.start == number) {
+                continue;
             }
+            let part = Part::new(checked, None, number, construct, tried);
+            // The message may set a clause against one on a construct that the trigger does without.
+            let is_absent = |clause: &&Clause| {
+                !part.needless.contains(clause) && parts.iter().all(|part| !part.construct.has(clause.kind))
+            };
+            let is_needed = match tried.effect(number, None) {
+                Some(Effect::Builds) => true,
+                Some(Effect::FailsOtherwise) => construct.outermost() == Leaf::Target,
+                Some(Effect::FailsAlike) | None => false,
+            };
+            if is_needed || has_sites && construct.clauses.iter().filter(is_absent).any(is_named) {
+                parts.push(part);
+            }
+        }
+        let is_unproven = |part: &Part| {
+            tried.effect(part.statements.start, None) != Some(Effect::Builds)
+                && !part.is_quoted_in(message, checked)
+                && part.only_completes(checked)
+        };
+        if parts.iter().any(|part| part.is_directive() && !is_unproven(part)) {
+            parts.retain(|part| !is_unproven(part));
         }
         for part in &mut parts {
             // A clause that the message names counts, even if the trigger does without it.
-            let is_new = |clause: &&Clause| part.clauses.iter().all(|known| known.kind != clause.kind);
-            let named = Vec::from_iter(
-                part.construct
-                    .clauses
-                    .iter()
-                    .filter(is_new)
-                    .filter(|it| is_named(it) || part.lists_counter(it))
-                    .take(1),
-            );
+            let is_new = |clause: &&Clause| {
+                !part.needless.contains(clause) && part.clauses.iter().all(|known| known.kind != clause.kind)
+            };
+            let named = part.construct.clauses.iter().filter(is_new).find(|it| is_named(it));
             part.clauses.extend(named);
             part.clauses.sort_by_key(|clause| (clause.kind == ClauseKind::Map, !is_named(clause)));
-            // These directives need a clause, whichever it is.
+            // A legal program may need these, whether or not the failure does.
             let leaf = part.construct.outermost();
-            let is_incidental = leaf.transforms_loops() || matches!(leaf, Leaf::Assume | Leaf::Error);
+            let is_incidental = |clause: &Clause| match clause.kind {
+                ClauseKind::Bind => true,
+                ClauseKind::DeclareTo | ClauseKind::Enter => part.clauses.len() > 1,
+                _ => leaf.transforms_loops() || matches!(leaf, Leaf::Assume | Leaf::Error),
+            };
+            let first = part.clauses.iter().position(|clause| !is_incidental(clause));
             let is_told = |(place, clause): &(usize, &&Clause)| {
-                *place == 0 && !is_incidental
-                    || is_named(clause)
-                    || part.lists_counter(clause)
-                    || drops(tried.passing, checked, clause)
+                Some(*place) == first || is_named(clause) || part.needed.contains(clause)
             };
             part.told =
                 part.clauses.iter().enumerate().filter(is_told).map(|(_, clause)| *clause).take(2).collect();
@@ -82,7 +119,7 @@ impl<'a> Subject<'a> {
             let has_feature = features.first().is_some_and(|feature| part.facts.contains(&feature.fact));
             let weight = part.clauses.first().map(|first| (first.kind != ClauseKind::Map, is_named(first)));
             let is_kernel = part.construct.outermost() == Leaf::Target;
-            let place = (part.is_directive(), part.is_quoted_in(message, checked), !part.only_unmaps());
+            let place = (part.is_directive(), part.is_quoted_in(message, checked), part.is_in_trigger);
             std::cmp::Reverse((
                 place,
                 weight,
@@ -91,7 +128,14 @@ impl<'a> Subject<'a> {
                 part.statements.start,
             ))
         });
-        Subject { checked, parts, features }
+        Subject {
+            checked,
+            parts,
+            features,
+            needless,
+            needs_static: tried.passing.iter().any(|control| control.change == Change::External),
+            is_about_counter: complaints.iter().any(|line| line.contains("iteration variable")),
+        }
     }
 
     /// Whether the case has its directives, each with its kinds of clause.
@@ -117,19 +161,17 @@ impl<'a> Subject<'a> {
                 regions.into_iter().any(|(_, it)| case.reaches(&it.body, |stmt| stmt.as_store().is_some()));
             [works, case.observes()]
         };
-        // Whatever takes a variable away takes its implicit map too.
+        // Much else takes an implicit map away too, so only a clause may do it.
         let is_implicit = [Fact::Atom(Form::ImplicitMap.into()), Fact::Unlisted].contains(&feature.fact);
-        let keeps_others =
-            self.features.iter().all(|other| other.fact == feature.fact || has(case, other.fact));
         !has(case, feature.fact)
-            && (!is_implicit || keeps_others)
+            && (!is_implicit || without_clauses(case) == without_clauses(&self.checked.case))
             && feature.wider().is_none_or(|wider| has(case, wider) || !has(&self.checked.case, wider))
             && self.stands_in(case)
             && work(case).into_iter().zip(work(&self.checked.case)).all(|(now, before)| now || !before)
     }
 
     /// From the fullest to the shortest. A feature is named only if one of the passing controls lacks it.
-    pub(crate) fn wordings(&self, passing: &[&Control], is_refusal: bool) -> Vec<String> {
+    pub(crate) fn wordings(&self, passing: &[&Control], is_refusal: bool) -> Vec<Wording> {
         let (mut backed, mut unspent) = (Vec::new(), passing.to_vec());
         for feature in &self.features {
             let before = unspent.len();
@@ -139,42 +181,51 @@ impl<'a> Subject<'a> {
         let details =
             [(2, true, true), (2, false, true), (1, true, true), (1, false, true), (1, false, false)];
         let details = details.into_iter().chain([(0, true, false), (0, false, false)]);
-        let mut wordings: Vec<String> = Vec::new();
-        for (most, has_setting, may_quote) in details {
-            let wording = self.wording(&backed[..backed.len().min(most)], has_setting, may_quote);
-            if wordings.last().is_none_or(|last| wording.len() < last.len()) && !wording.is_empty() {
-                wordings.push(wording);
+        let mut wordings: Vec<Wording> = Vec::new();
+        let mut add = |text: String, is_too_wide| {
+            if wordings.last().is_none_or(|last| text.len() < last.text.len()) && !text.is_empty() {
+                wordings.push(Wording { text, is_too_wide });
             }
+        };
+        for (most, has_setting, may_quote) in details {
+            let text = self.wording(&backed[..backed.len().min(most)], has_setting, may_quote);
+            // A compiler that refuses one use of a clause does not refuse the clause.
+            let is_too_wide = is_refusal && self.leaves_out_something(&text);
+            add(text, is_too_wide);
         }
         // A long directive may leave room for its clauses alone.
-        if let Some(first) = self.parts.first().filter(|part| part.is_directive() && !part.told.is_empty()) {
+        if let Some(first) = self.parts.first().filter(|part| part.is_directive() && !part.told.is_empty())
+            && !self.is_static(first.construct)
+        {
             let names = first.told.iter().map(|clause| self.clause_name(first, clause, false, &[]));
-            let wording = format!("a use of {}", Vec::from_iter(names).join(" and "));
-            wordings.extend(wordings.last().is_none_or(|last| wording.len() < last.len()).then_some(wording));
+            add(Vec::from_iter(names).join(" and "), true);
         }
-        // A compiler that refuses one use of a clause does not refuse the clause.
-        let is_too_wide = |wording: &&mut String| {
-            let is_told = |feature: &Feature| wording.contains(&feature.name) || wording.contains('(');
-            let has_untold = !self.features.is_empty() && !self.features.iter().any(is_told);
-            let is_left_out = |construct: &Construct| {
-                let is_told =
-                    wording.contains(&Leaf::directive_name(leaves_of(construct), self.checked.language));
-                let is_any =
-                    self.parts.iter().any(|part| part.is_any_directive && part.construct == construct);
-                !is_told
-                    && !is_any
-                    && !matches!(
-                        leaves_of(construct),
-                        [Leaf::Target | Leaf::Call | Leaf::HostCall | Leaf::Buffer]
-                    )
-            };
-            let has_others = self.checked.case.constructs().any(|(_, construct)| is_left_out(construct));
-            is_refusal
-                && !wording.starts_with("a use of")
-                && (has_untold || has_others || wording.starts_with("`metadirective`"))
-        };
-        wordings.iter_mut().filter(is_too_wide).for_each(|wording| wording.insert_str(0, "a use of "));
         wordings
+    }
+
+    /// Whether the failure may need a feature or a construct that the wording does not name.
+    fn leaves_out_something(&self, wording: &str) -> bool {
+        let is_told = |feature: &Feature| wording.contains(&feature.name) || wording.contains('(');
+        let is_left_out = |(number, construct): (usize, &Construct)| {
+            let is_any = |part: &Part| part.is_any_directive && part.statements.start == number;
+            let is_accounted_for = wording
+                .contains(&Leaf::directive_name(leaves_of(construct), self.checked.language))
+                || self.parts.iter().any(is_any)
+                || self.needless.contains(&number)
+                || self.is_static(construct)
+                || matches!(
+                    leaves_of(construct),
+                    [Leaf::Target | Leaf::Call | Leaf::HostCall | Leaf::Buffer]
+                );
+            !is_accounted_for
+        };
+        !self.features.is_empty() && !self.features.iter().any(is_told)
+            || self.checked.case.constructs().any(is_left_out)
+            || wording.starts_with("`metadirective`")
+    }
+
+    fn is_static(&self, construct: &Construct) -> bool {
+        self.needs_static && construct.has(ClauseKind::Indirect)
     }
 
     fn wording(&self, features: &[&Feature], has_setting: bool, may_quote: bool) -> String {
@@ -185,6 +236,14 @@ impl<'a> Subject<'a> {
             let place = if self.parts.is_empty() || is_placed { "" } else { " in a procedure" };
             return names.join(" and ") + place;
         };
+        // Nothing shows that it matters which directive is selected, or what that directive works on.
+        if first.told.iter().any(|clause| clause.kind == ClauseKind::When) {
+            let is_dynamic = features.iter().any(|feature| feature.fact == Fact::ComputedArgument);
+            return format!(
+                "`metadirective`{}",
+                if is_dynamic { " with a non-constant argument" } else { "" }
+            );
+        }
         let is_item = |feature: &&Feature| feature.is_item && first.facts.contains(&feature.fact);
         let has_list = matches!(first.told[..], [only] if only.kind.has_list());
         let item = features.iter().position(is_item).filter(|_| has_list).map(|place| names.remove(place));
@@ -192,26 +251,26 @@ impl<'a> Subject<'a> {
             |clause: &&Clause| self.clause_name(first, clause, may_quote && item.is_none(), features);
         let clauses = Vec::from_iter(first.told.iter().map(clause)).join(" and ");
         let directive = match first.is_orphaned {
+            _ if self.is_static(first.construct) => "a `static` function".into(),
             true => format!("an orphaned {}", self.directive_name(first)),
             false => self.directive_name(first),
         };
+        let is_counter = |variable| first.construct.loops().any(|nest| nest.variable == variable);
         let mut text = match item {
             _ if clauses.is_empty() => directive.clone(),
             Some(item) => format!("{clauses} of {item}"),
-            None if first.told.iter().all(|clause| first.lists_counter(clause)) => {
+            None if self.is_about_counter
+                && first.told.last().is_some_and(|clause| clause.listed().any(is_counter)) =>
+            {
                 format!("{clauses} of the loop variable")
             }
             None => clauses,
         };
-        if !first.told.is_empty() && !first.is_any_directive {
-            text += &format!(
-                " {} {directive}",
-                if first.told[0].kind == ClauseKind::When { "that selects" } else { "on" }
-            );
+        if !first.told.is_empty() && (!first.is_any_directive || self.is_static(first.construct)) {
+            text += &format!(" on {directive}");
         }
         let is_region = |part: &Part| part.is_directive() && part.construct.signature.is_none();
-        let is_setting =
-            |part: &&Part| is_region(part) && part.procedure == first.procedure && !part.only_unmaps();
+        let is_setting = |part: &&Part| is_region(part) && part.procedure == first.procedure;
         if let Some(other) = self.parts.get(1).filter(|_| has_setting && is_region(first)).filter(is_setting)
         {
             let relation = match () {
@@ -230,6 +289,12 @@ impl<'a> Subject<'a> {
             self.parts.get(1).filter(|part| has_setting && part.leaves == [Leaf::Dispatch])
         {
             text += &format!(" under {}", self.directive_name(other));
+        }
+        let is_kernel_around = |part: &Part| {
+            part.construct.outermost() == Leaf::Target && part.statements.contains(&first.statements.start)
+        };
+        if !text.contains("`target") && self.parts[1..].iter().any(is_kernel_around) {
+            text += " inside `target`";
         }
         if names.is_empty() { text } else { format!("{text} with {}", names.join(" and ")) }
     }
@@ -251,7 +316,9 @@ impl<'a> Subject<'a> {
         let is_intricate = clause.has(Keyword::Declared)
             || clause.items.iter().any(|item| !item.section.is_empty() || !item.place.is_variable());
         let says_more = !modifiers.is_empty() || is_intricate && features.is_empty();
-        let (name, text) = (clause.kind.name(), self.clause_text(clause));
+        // An older version may call the clause otherwise, as with `depend` for `doacross`.
+        let text = self.clause_text(clause);
+        let name = text.split('(').next().unwrap_or_default();
         let words = modifiers
             .iter()
             .filter_map(|atom| if let Atom::Keyword(_, word) = atom { Some(word.name()) } else { None });
@@ -264,4 +331,14 @@ impl<'a> Subject<'a> {
             _ => format!("`{name}({})`", words.join(", ")),
         }
     }
+}
+
+fn without_clauses(case: &Case) -> Case {
+    let mut bare = case.clone();
+    bare.walk_mut(&mut |stmt| {
+        if let Stmt::Omp(construct) = stmt {
+            construct.clauses.clear();
+        }
+    });
+    bare.tidied()
 }

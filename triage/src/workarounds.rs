@@ -3,6 +3,7 @@
 use offuzz_grammar::ClauseKind as Kind;
 
 use crate::Finding;
+use crate::controls::WITHOUT_STATIC;
 use crate::rewrites::REWRITES;
 
 /// Clauses that no program's result may depend on, unless it asks the runtime how it was launched.
@@ -53,6 +54,8 @@ fn advice(label: &str) -> Option<String> {
         Some(format!("split {name} into separate directives"))
     } else if let Some(name) = label.strip_suffix(" as one directive") {
         Some(format!("write {name} as one directive"))
+    } else if label == WITHOUT_STATIC {
+        Some("define the functions that have indirect without static".into())
     } else if label == "in one file" {
         Some("put the code that it needs in one file".into())
     } else {

@@ -14,6 +14,9 @@ impl Finding {
         let lines = [
             self.levels(),
             sentence(&format!("The same compiler {passes} it"), self.contrasts(), "; or "),
+            self.story
+                .as_ref()
+                .and_then(|it| Some(format!("It fails in the same way {}.", it.leftovers.as_ref()?))),
             sentence("It fails in the same way", self.translations(), " and "),
             sentence("It fails in the same way with", fail.collect(), " and "),
             sentence("It works with", work, " and "),

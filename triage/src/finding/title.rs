@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use offuzz_oracle::{Cause, Failure, OtherCause, Outcome, Recurrence, Stage, Verdict};
-use offuzz_runner::exhausts_memory;
+use offuzz_runner::{exhausts_memory, missing_directive};
 use regex::Regex;
 
 use super::{Finding, lowest_failing_level};
@@ -35,10 +35,8 @@ impl Finding {
             _ if self.narrow_trigger().is_none() => "a program that is not fully reduced",
             _ => "a valid program",
         };
-        // The compiler may say that it lacks a directive in every form.
-        if self.lacks_feature() && failure.key.to_lowercase().ends_with("not yet implemented: metadirective")
-        {
-            return format!("{compiler} {symptom} `metadirective`");
+        if let Some(directive) = missing_directive(failure) {
+            return format!("{compiler} {symptom} `{directive}`");
         }
         if self.lacks_feature()
             && story.subjects.is_empty()
@@ -46,19 +44,27 @@ impl Finding {
         {
             return cut(&format!("{compiler} {symptom} a feature: {said}"));
         }
-        let subjects = Vec::from_iter(story.subjects.iter().map(String::as_str).chain([unnamed]));
+        let narrowed = |subject: &String| match story.too_wide.contains(subject) {
+            true => format!("a use of {subject}"),
+            false => subject.clone(),
+        };
+        let subjects = Vec::from_iter(story.subjects.iter().map(narrowed).chain([unnamed.into()]));
         let named = &subjects[..(subjects.len() - 1).max(1)];
         let details = self.details();
         let title =
             |subject: &str, detail: &str| format!("{compiler} {symptom} {subject}{condition}{detail}");
         // Where a compiler crashes tells a maintainer more than a long subject does.
-        let with_place = named.iter().filter(|_| failure.outcome == Outcome::Ice).take(2);
+        let is_precise =
+            |(place, subject): &(usize, &String)| *place == 0 || story.subjects.contains(subject);
+        let with_place = named.iter().enumerate().take(2).filter(is_precise).map(|(_, subject)| subject);
+        let with_place = with_place.filter(|_| failure.outcome == Outcome::Ice);
         let with_place = with_place.flat_map(|subject| details.iter().map(|detail| title(subject, detail)));
         // So does the reason for a refusal, which also says which use is meant.
-        let refused = named.iter().filter(|_| failure.outcome == Outcome::Rejected);
+        let bare = if story.subjects.is_empty() { named } else { &story.subjects };
+        let refused = bare.iter().filter(|_| failure.outcome == Outcome::Rejected);
         let with_reason = refused.flat_map(|subject| {
             let reasons = details.iter().filter(|detail| detail.contains(": "));
-            reasons.map(|reason| title(subject.trim_start_matches("a use of "), reason))
+            reasons.map(|reason| title(subject, reason))
         });
         let others = subjects.iter().flat_map(|subject| {
             details.iter().map(String::as_str).chain([""]).map(|detail| title(subject, detail))

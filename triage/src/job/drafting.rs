@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use offuzz_grammar::{Case, Housing, Pattern};
-use offuzz_oracle::{Cause, Outcome, Placement, Recurrence, Verdict};
+use offuzz_oracle::{Cause, Outcome, Placement, Recurrence, Stage, Verdict};
 use offuzz_runner::Variant;
 
 use super::reducing::checksum_form;
 use super::screening::{RUNS_BESIDE_A_STEADY_FAILURE, unhindered};
-use super::trying_controls::TriedControls;
+use super::trying_controls::{TriedControls, try_omissions};
 use super::{Defect, Step, TriageJob};
 use crate::attribution::Reproducer;
 use crate::draft::cell;
@@ -16,6 +16,7 @@ use crate::finding::{Cell, Citation, FORMAT, Program, lowest_failing_level};
 use crate::hash::sha256;
 use crate::privacy::public_trial;
 use crate::showing::{Effort, Showing};
+use crate::story::Story;
 use crate::test_program::TestProgram;
 use crate::{CheckedCase, Draft, Finding, Form, Progress, Tester};
 
@@ -59,10 +60,19 @@ impl TriageJob<'_> {
             && failure.cause != Cause::Environment
             && attribution.as_ref().is_some_and(|tests| tests.other_cause().is_none());
         let lowest = lowest_failing_level(&controls, level);
-        let short_command = match is_shortened {
+        let shortened = match is_shortened {
             true => Box::pin(self.short_command(&defect, &program, &cures, &failure, lowest)).await,
             false => None,
         };
+        let mut omissions = Vec::new();
+        if is_shortened && failure.stage != Stage::Run && defect.progress == Progress::Complete {
+            let building = defect.variant.as_far_as(Stage::Link);
+            let tester = match &shortened {
+                Some((_, plainest)) => Tester::new(self.executor, plainest, lowest),
+                None => Tester::new(self.executor, &building, level),
+            };
+            omissions = try_omissions(&program, tester, &failure).await;
+        }
         let mut matrix = vec![Cell { scope: variant.into(), showing: Some(repeated), commands: None }];
         for other in self.variants.iter().filter(|other| other.language == variant.language) {
             if other.toolchain != variant.toolchain {
@@ -93,9 +103,9 @@ impl TriageJob<'_> {
             witnesses: Vec::new(),
             reproduce: program.runnable_script(scripted, level),
             commands: program.public_script(scripted, level),
-            short_command,
+            short_command: shortened.map(|(command, _)| command),
             compiler_details: variant.compiler_details().await,
-            story: None,
+            story: Some(Story { omissions, ..Story::default() }),
             page_sha256: None,
             reduction: defect.progress,
             reduction_seconds: defect.seconds,

@@ -24,6 +24,7 @@ const SIMPLIFICATIONS: &[Simplification] = &[
 
 impl TriageJob<'_> {
     /// For a failure that shows every time. `failure` is the program's, and `level` the lowest at which it was seen.
+    /// The variant is the one that the command stands for.
     pub(super) async fn short_command(
         &self,
         defect: &Defect,
@@ -31,7 +32,7 @@ impl TriageJob<'_> {
         cures: &[TestProgram],
         failure: &Failure,
         level: OptLevel,
-    ) -> Option<ShortCommand> {
+    ) -> Option<(ShortCommand, Variant)> {
         let show = async |variant: &Variant| {
             let effort = Effort { builds: 1, runs: defect.effort.runs };
             let showing = program.show(Tester::new(self.executor, variant, level), failure, effort).await;
@@ -52,7 +53,7 @@ impl TriageJob<'_> {
                 (variant, seen) = (plainer, now);
             }
         }
-        let tuned = (variant.clone(), seen.clone());
+        let mut tuned = None;
         // All the tuning at once, or else one variable after another.
         let tuning = if failure.stage == Stage::Run { variant.tuning() } else { Vec::new() };
         for names in tuning.chunks(tuning.len().max(1)).chain(tuning.chunks(1)) {
@@ -60,6 +61,7 @@ impl TriageJob<'_> {
             if !variant.tuning().is_empty()
                 && let Some(now) = show(&plainer).await
             {
+                tuned.get_or_insert((variant, seen));
                 (variant, seen) = (plainer, now);
             }
         }
@@ -78,9 +80,10 @@ impl TriageJob<'_> {
             true
         };
         if !is_cured_on(&variant).await {
-            (variant, seen) = tuned;
+            (variant, seen) = tuned?;
             is_cured_on(&variant).await.then_some(())?;
         }
+        let plainest = variant.clone();
         variant.folder = None;
         let is_on_host = variant.placement == Placement::Host;
         let mut commands = program.public_script(&variant, level);
@@ -89,7 +92,7 @@ impl TriageJob<'_> {
         {
             commands = commands.replace("OMP_TARGET_OFFLOAD=disabled ", "");
         }
-        Some(ShortCommand { commands, message: seen.message, is_on_host })
+        Some((ShortCommand { commands, message: seen.message, is_on_host }, plainest))
     }
 }
 

@@ -1,14 +1,16 @@
-//! Tries a finding's program at the other levels, and its controls.
+//! Tries a finding's program at the other levels, its controls and its omissions.
 
 use offuzz_grammar::{Pattern, listing};
-use offuzz_oracle::{Outcome, Stage};
+use offuzz_oracle::{Failure, Outcome, Stage};
 use offuzz_runner::Variant;
 
 use super::reducing::shows;
 use super::{Defect, TriageJob};
 use crate::control::TriedControl;
+use crate::finding::lowest_failing_level;
+use crate::omission::{self, Effect, Omission};
 use crate::scope::Scope;
-use crate::showing::Effort;
+use crate::showing::{Effort, Showing};
 use crate::test_program::TestProgram;
 use crate::{Learnt, Progress, Tester, controls};
 
@@ -16,6 +18,8 @@ use crate::{Learnt, Progress, Tester, controls};
 const MOST_CONTROLS: usize = 8;
 /// Each that hangs takes its whole time. A hang is tried at one other level.
 const MOST_CONTROLS_OF_A_HANG: usize = 2;
+/// Each costs a build, with the ticket's command. Most reduced programs have fewer.
+const MOST_OMISSIONS: usize = 10;
 
 #[derive(Default)]
 pub(super) struct TriedControls {
@@ -53,6 +57,11 @@ impl TriageJob<'_> {
             let change = format!("at {level}");
             tried.controls.push(attempt(change, None, program, &defect.variant, level, last_stage).await);
         }
+        // The ticket's command has the lowest level, where a change may cure less.
+        let level = match defect.failure.stage {
+            Stage::Compile | Stage::Link => lowest_failing_level(&tried.controls, failing_level),
+            Stage::Run => failing_level,
+        };
         // One that runs into another defect would seem to fail alike.
         let (case, language) = (&program.checked.case, program.checked.language);
         let mut known = self.suspects(&defect.failure);
@@ -77,8 +86,7 @@ impl TriageJob<'_> {
             let is_one_right =
                 tried.controls.iter().any(|earlier| earlier.showing.trial.outcome == Outcome::Pass);
             let stage = if is_one_right { last_stage } else { Stage::Run };
-            let result =
-                attempt(control.label, Some(file.clone()), &changed, &variant, failing_level, stage).await;
+            let result = attempt(control.label, Some(file.clone()), &changed, &variant, level, stage).await;
             let pattern = Pattern { language, ..trigger.clone() };
             if language != trigger.language
                 && defect.progress == Progress::Complete
@@ -101,4 +109,28 @@ impl TriageJob<'_> {
         let tester = Tester::new(self.executor, &compiling, self.record.level);
         if stage == Stage::Compile && !shows(program, tester, defect).await { Stage::Link } else { stage }
     }
+}
+
+/// For a build that fails every time. Nothing is run.
+pub(super) async fn try_omissions(
+    program: &TestProgram,
+    tester: Tester<'_>,
+    failure: &Failure,
+) -> Vec<Omission> {
+    let mut tried = Vec::new();
+    while tried.len() < MOST_OMISSIONS
+        && let Some((omitted, case)) = omission::next(&program.checked, &tried)
+    {
+        let trial = match tester.build(&program.source_with(&case), program.checked.case.flags()).await {
+            Ok(_) => tester.trial(Outcome::Built),
+            Err(unbuilt) => tester.failed(unbuilt.failure),
+        };
+        let effect = match Showing::of(&[trial], failure) {
+            showing if showing.shows() => Effect::FailsAlike,
+            showing if showing.always_passes() => Effect::Builds,
+            _ => Effect::FailsOtherwise,
+        };
+        tried.push(Omission { omitted, effect });
+    }
+    tried
 }

@@ -33,6 +33,7 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
             format!("with `{}` as separate directives", name_before(" split into separate directives"))
         }
         (Change::Compound, _) => format!("with `{}` as one directive", name_before(" as one directive")),
+        (Change::External, _) => "without `static`".into(),
         (Change::OtherLanguage, _) => format!("when written {label}"),
         (Change::OnHost, _) => "on the host, with a false `if` clause".into(),
         (Change::FeatureOut, _) => match new_clause(reduced, &control.checked) {

@@ -58,9 +58,7 @@ pub(super) fn of(subject: &Subject, failure: &Failure) -> Vec<Reason> {
         }
     } else {
         reasons.validity_of_features();
-        let told =
-            subject.parts.iter().enumerate().filter(|(place, part)| *place == 0 || !part.only_unmaps());
-        told.filter(|(_, part)| part.is_directive()).for_each(|(_, part)| reasons.validity_of(part));
+        subject.parts.iter().filter(|part| part.is_directive()).for_each(|part| reasons.validity_of(part));
     }
     reasons.found.truncate(MOST_REASONS);
     reasons.found

@@ -48,6 +48,7 @@ pub(super) fn of_leaf(leaf: Leaf) -> Pages {
         Leaf::Loop => &[(V5_2, "11.7", "se68")],
         Leaf::Simd => &[(V5_2, "10.4", "se60")],
         Leaf::Task => &[(V5_2, "12.5", "se73")],
+        Leaf::Atomic => &[(V5_1, "2.19.7", "su105")],
         Leaf::Scan => SCAN,
         Leaf::TargetData => &[(V5_2, "13.5", "se82")],
         Leaf::Update => MOTION,

@@ -126,3 +126,39 @@ fn what_a_kernel_takes_in_unasked_is_explained_as_what_it_is() {
         }
     }
 }
+
+#[test]
+fn a_page_says_when_it_cites_another_version_than_the_program_s() {
+    for writeup in folders().iter().map(|folder| Writeup::read(folder).unwrap()) {
+        let (finding, ticket) = (&writeup.finding, writeup.export(Export::Llvm));
+        let version = finding.openmp.to_string();
+        let cites_another =
+            finding.reasons().iter().flat_map(|it| &it.section).any(|it| !it.starts_with(&version));
+        assert_eq!(
+            ticket.contains(&format!("their counterparts in OpenMP {version}.")),
+            cites_another,
+            "{ticket}"
+        );
+    }
+}
+
+#[test]
+fn stored_omissions_that_do_not_fit_the_program_are_ignored() {
+    let mut draft = Draft::read(&folder("353306a3")).unwrap();
+    let stored = serde_json::json!([{ "statement": 99, "clause": 9, "effect": "fails_alike" }]);
+    let story = draft.finding.work_out_story(&draft.program.checked);
+    draft.finding.story.as_mut().unwrap().omissions = serde_json::from_value(stored).unwrap();
+    assert_eq!(draft.finding.work_out_story(&draft.program.checked), story);
+}
+
+#[test]
+fn a_title_names_static_if_the_function_builds_without_it() {
+    let Draft { mut finding, program, .. } = Draft::read(&folder("be049bd1")).unwrap();
+    let mut cure =
+        finding.controls.iter().find(|it| it.file.is_some() && it.showing.always_passes()).unwrap().clone();
+    cure.change = crate::controls::WITHOUT_STATIC.into();
+    finding.controls.push(cure);
+    let story = finding.work_out_story(&program.checked);
+    assert!(story.subjects[0].starts_with("`indirect` on a `static` function"), "{story:?}");
+    assert!(story.contrasts.contains(&"without `static`".into()), "{story:?}");
+}

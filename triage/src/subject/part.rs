@@ -3,26 +3,41 @@
 use offuzz_grammar::pattern::{Directives, Fact, ItemShape, Site};
 use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, MapType};
 
+use crate::omission::{Effect, Omission, Omitted, without};
 use crate::{CheckedCase, Control};
 
-/// The controls that were tried, by how they fared.
+/// The controls and omissions that were tried, by how they fared.
 #[derive(Default)]
 pub(crate) struct Tried<'a> {
     pub passing: &'a [&'a Control],
     pub failing: &'a [&'a Control],
+    pub omissions: &'a [Omission],
 }
 
-/// A construct that fits a site of the trigger.
+impl Tried<'_> {
+    /// Of leaving out the construct with this number, or its clause at this place.
+    pub(super) fn effect(&self, statement: usize, clause: Option<usize>) -> Option<Effect> {
+        let omitted = Omitted { statement, clause };
+        self.omissions.iter().find(|omission| omission.omitted == omitted).map(|omission| omission.effect)
+    }
+}
+
+/// A construct that fits a site of the trigger, or that the message or an omission points to.
 pub(crate) struct Part<'a> {
     pub construct: &'a Construct,
     /// The construct's, or for a procedure those of its `declare variant` or `declare simd`.
     pub leaves: &'a [Leaf],
-    /// Those that the trigger names, the maps last.
+    /// Those that the trigger or the message names, or that the failure was seen to need, the maps last.
     pub clauses: Vec<&'a Clause>,
-    /// Those of them that a report names: the first, and one that the message or a control singles out.
+    /// Those of them without which the failure is gone.
+    pub needed: Vec<&'a Clause>,
+    /// The construct's clauses that the failure was seen to do without.
+    pub needless: Vec<&'a Clause>,
+    /// Those of `clauses` that a report names: the first, and one that the message or a control singles out.
     pub told: Vec<&'a Clause>,
     /// What the trigger asks of it and of its operands.
     pub facts: Vec<Fact>,
+    pub is_in_trigger: bool,
     /// Whether the failure was seen with its clauses on every directive that was tried.
     pub is_any_directive: bool,
     /// The number of the procedure that it stands in.
@@ -36,27 +51,39 @@ pub(crate) struct Part<'a> {
 impl<'a> Part<'a> {
     pub(super) fn new(
         checked: &CheckedCase,
-        site: &Site,
+        site: Option<&Site>,
         number: usize,
         construct: &'a Construct,
         tried: &Tried,
     ) -> Self {
-        let facts =
-            Vec::from_iter(site.facts.iter().copied().chain(site.items.iter().flat_map(ItemShape::facts)));
-        let is_refuted = |clause| drops(tried.failing, checked, clause);
+        let facts = site
+            .into_iter()
+            .flat_map(|site| site.facts.iter().copied().chain(site.items.iter().flat_map(ItemShape::facts)));
+        let facts = Vec::from_iter(facts);
+        let with_effect = |effect, controls: &[&Control]| {
+            let has_effect = |&(place, clause): &(usize, &Clause)| match tried.effect(number, Some(place)) {
+                Some(seen) => seen == effect,
+                None => drops(controls, checked, construct, clause),
+            };
+            Vec::from_iter(construct.clauses.iter().enumerate().filter(has_effect).map(|(_, clause)| clause))
+        };
+        let needed = with_effect(Effect::Builds, tried.passing);
+        let needless = with_effect(Effect::FailsAlike, tried.failing);
         // These stand in parentheses after the directive's name.
         let is_unnamed = |kind| matches!(kind, ClauseKind::Name | ClauseKind::Flushed | ClauseKind::Canceled);
         let mut clauses: Vec<&Clause> = Vec::new();
-        for clause in construct.clauses.iter().filter(|clause| facts.contains(&Fact::clause(clause.kind))) {
-            if !is_unnamed(clause.kind)
-                && !is_refuted(clause)
+        for (place, clause) in construct.clauses.iter().enumerate() {
+            // A program may well run correctly without a clause, since it then computes something else.
+            let is_cause = facts.contains(&Fact::clause(clause.kind))
+                || tried.effect(number, Some(place)) == Some(Effect::Builds);
+            if is_cause
+                && !is_unnamed(clause.kind)
+                && !needless.contains(&clause)
                 && clauses.iter().all(|it| it.kind != clause.kind)
             {
                 clauses.push(clause);
             }
         }
-        let size = checked.case.statements()[number].size();
-        let is_any_directive = site.directives == Directives::default();
         let statements = checked.case.statements();
         let around = checked
             .case
@@ -73,16 +100,13 @@ impl<'a> Part<'a> {
             leaves: leaves_of(construct),
             clauses,
             told: Vec::new(),
+            needed,
+            needless,
             facts,
-            is_any_directive,
-            statements: number..number + size,
+            is_in_trigger: site.is_some(),
+            is_any_directive: site.is_some_and(|site| site.directives == Directives::default()),
+            statements: number..number + statements[number].size(),
         }
-    }
-
-    /// Whether the clause lists the variable of one of its loops, which it also maps.
-    pub(super) fn lists_counter(&self, clause: &Clause) -> bool {
-        let is_counter = |variable| self.construct.loops().any(|nest| nest.variable == variable);
-        clause.listed().any(|it| is_counter(it) && self.construct.listing(ClauseKind::Map, it).is_some())
     }
 
     /// Whether the message shows its line of the source.
@@ -93,10 +117,17 @@ impl<'a> Part<'a> {
         message.lines().any(|line| line.contains(&name) && clauses.iter().all(|clause| line.contains(clause)))
     }
 
-    /// A legal case ends the mappings that it begins, whether or not the failure needs that.
-    pub(crate) fn only_unmaps(&self) -> bool {
-        let moves_nothing = |clause: &Clause| clause.map_type() == Some(MapType::Release);
-        self.leaves == [Leaf::ExitData] && self.construct.clauses.iter().all(moves_nothing)
+    /// Whether it only ends what another construct began, and the program is illegal without it. The reducer then
+    /// keeps it whether or not the failure needs it.
+    pub(super) fn only_completes(&self, checked: &CheckedCase) -> bool {
+        let is_plain = |clause: &Clause| {
+            matches!(clause.map_type(), Some(MapType::Release | MapType::From))
+                && clause.keywords().next().is_none()
+        };
+        let omitted = Omitted { statement: self.statements.start, clause: None };
+        matches!(self.leaves, [Leaf::ExitData | Leaf::Taskgroup | Leaf::Taskwait])
+            && self.construct.clauses.iter().all(is_plain)
+            && checked.changed_to(without(&checked.case, [omitted])).is_none()
     }
 
     /// A procedure without `declare target`, and a buffer from `omp_target_alloc`, are constructs only in the tree.
@@ -106,9 +137,10 @@ impl<'a> Part<'a> {
 }
 
 /// Whether one of the controls is the case without this clause.
-pub(super) fn drops(controls: &[&Control], checked: &CheckedCase, clause: &Clause) -> bool {
-    let label = format!("without {} on", checked.case.clause_text(clause, checked.language));
-    controls.iter().any(|control| control.label.starts_with(&label))
+fn drops(controls: &[&Control], checked: &CheckedCase, construct: &Construct, clause: &Clause) -> bool {
+    let directive = Leaf::directive_name(&construct.leaves, checked.language);
+    let label = format!("without {} on {directive}", checked.case.clause_text(clause, checked.language));
+    controls.iter().any(|control| control.label == label)
 }
 
 pub(super) fn leaves_of(construct: &Construct) -> &[Leaf] {

@@ -1,22 +1,49 @@
 //! A title names only the constructs that the failure is about.
 
 use offuzz_grammar::Leaf::*;
-use offuzz_grammar::build::{map, map_always, omp, set, share};
+use offuzz_grammar::build::{each, map, map_always, observe, omp, set, share};
 use offuzz_grammar::pattern::{Fact, Site};
-use offuzz_grammar::{Case, Construct, Language, MapType, Pattern, Scalar, Sharing, Stmt, Version};
+use offuzz_grammar::{
+    Case, Clause, ClauseKind, Construct, Form, Keyword, Language, Leaf, MapType, Pattern, Scalar, Sharing,
+    Stmt, Version,
+};
 
 use super::{Subject, Tried};
 use crate::CheckedCase;
+use crate::features::Feature;
+use crate::omission::{self, Effect, Omission};
 
-fn fullest_wording(case: Case, message: &str) -> String {
-    let checked = CheckedCase::new(case, Language::C).unwrap();
+/// With a trigger that names the constructs which begin with one of `leaves`, and all their clauses.
+fn wordings(checked: &CheckedCase, leaves: &[Leaf], message: &str, omissions: &[Omission]) -> Vec<String> {
     let site = |(_, construct): (usize, &Construct)| {
         let facts = construct.clauses.iter().map(|clause| Fact::clause(clause.kind)).collect();
         let directives = serde_json::json!({ "with": construct.leaves });
         Site { directives: serde_json::from_value(directives).unwrap(), facts, ..Site::default() }
     };
-    let trigger = Pattern { sites: checked.case.constructs().map(site).collect(), ..checked.as_trigger() };
-    Subject::of(&checked, &trigger, message, &Tried::default()).wordings(&[], false).remove(0)
+    let named = checked.case.constructs().filter(|(_, construct)| leaves.contains(&construct.outermost()));
+    let trigger = Pattern { sites: named.map(site).collect(), ..checked.as_trigger() };
+    let subject = Subject::of(checked, &trigger, message, &Tried { omissions, ..Tried::default() });
+    subject.wordings(&[], false).into_iter().map(|wording| wording.text).collect()
+}
+
+fn fullest_wording(case: Case, message: &str) -> String {
+    let checked = CheckedCase::new(case, Language::C).unwrap();
+    wordings(&checked, &[EnterData, Target, ExitData], message, &[]).remove(0)
+}
+
+/// For a compiler that fails if the program has all these words: the wordings, and the leftovers.
+fn after_omissions(
+    case: Case,
+    leaves: &[Leaf],
+    words: &[&str],
+    message: &str,
+) -> (Vec<String>, Option<String>) {
+    let checked = CheckedCase::new(case, Language::C).unwrap();
+    let omissions = omission::all_tried(&checked, |case| {
+        let source = case.program(Language::C, &[]);
+        if words.iter().all(|word| source.contains(word)) { Effect::FailsAlike } else { Effect::Builds }
+    });
+    (wordings(&checked, leaves, message, &omissions), omission::leftovers(&checked, &omissions))
 }
 
 fn while_mapped(middle: impl Fn(offuzz_grammar::build::Var) -> Stmt) -> Case {
@@ -40,4 +67,79 @@ fn the_directive_that_a_message_shows_comes_first() {
     let wording =
         fullest_wording(case, "    5 | #pragma omp target enter data map(to: x)\ninternal compiler error");
     assert!(wording.starts_with("`map` on `target enter data`"), "{wording}");
+}
+
+#[test]
+fn a_copy_back_that_was_never_left_out_is_not_blamed_for_a_failed_run() {
+    let mut case = Case::new(Version::V5_2);
+    let a = case.array("a", Scalar::I32, &[1]);
+    case.body = vec![
+        omp([EnterData], [map(MapType::Alloc, a)], []),
+        omp([Target], [], [set(a.at(0), 2)]),
+        omp([ExitData], [map(MapType::From, a)], []),
+        observe(a),
+    ];
+    assert_eq!(fullest_wording(case, "SIGSEGV"), "`map` on `target enter data` before `target`");
+}
+
+#[test]
+fn the_end_of_a_mapping_is_blamed_if_the_program_builds_without_it() {
+    let case = while_mapped(|x| omp([Target], [], [set(x, 2)]));
+    let (wordings, _) = after_omissions(case, &[EnterData, ExitData], &["exit data map"], "");
+    assert_eq!(wordings[0], "`map` on `target exit data`");
+}
+
+#[test]
+fn a_clause_that_only_keeps_the_program_legal_is_not_blamed() {
+    let mut case = Case::new(Version::V5_0);
+    let (i, j) = (case.counter("i"), case.counter("j"));
+    let inner = omp([Loop], [Clause::new(ClauseKind::Bind).with(Keyword::Thread)], [each(j, 0..1, [])]);
+    case.body = vec![omp([Target, Simd], [], [each(i, 0..1, [inner])])];
+    let (wordings, leftovers) = after_omissions(case, &[Target, Loop], &["simd", "omp loop"], "");
+    assert_eq!(wordings[0], "`loop` inside `target simd`");
+    assert_eq!(leftovers.unwrap(), "without `bind(thread)` on `loop`, but may then be invalid");
+}
+
+#[test]
+fn a_needed_target_is_named_though_the_trigger_lacks_it_and_a_needless_taskgroup_is_not() {
+    let mut case = Case::new(Version::V5_2);
+    let x = case.scalar("x", Scalar::I32);
+    let task = omp([Task], [share(Sharing::Private, x)], []);
+    case.body = vec![omp([Target], [], [omp([Taskgroup], [], [task])])];
+    let (wordings, leftovers) =
+        after_omissions(case, &[Taskgroup, Task], &["omp target", "task private"], "");
+    assert_eq!(wordings, ["`private` on `task` inside `target`", "`private`"]);
+    assert!(leftovers.unwrap().starts_with("without `taskgroup`"));
+}
+
+#[test]
+fn the_loop_variable_is_named_only_if_the_message_is_about_it() {
+    let wording = |words: &[&str], message| {
+        let mut case = Case::new(Version::V5_2);
+        let x = case.scalar("x", Scalar::I32);
+        let clauses = [map(MapType::Tofrom, x), share(Sharing::Lastprivate, x)];
+        case.body = vec![omp([Target, Parallel, For], clauses, [each(x, 0..1, [])])];
+        after_omissions(case, &[Target], words, message).0.remove(0)
+    };
+    assert_eq!(wording(&["lastprivate(x)"], ""), "`lastprivate` on `target parallel for`");
+    assert_eq!(
+        wording(&["map(tofrom: x)"], "iteration variable present on clause other than LASTPRIVATE"),
+        "`map` of the loop variable on `target parallel for`"
+    );
+}
+
+#[test]
+fn only_a_control_that_adds_a_clause_shows_that_a_failure_needs_an_implicit_map() {
+    let case = |is_mapped: bool, value: i64| {
+        let mut case = Case::new(Version::V5_2);
+        let a = case.array("a", Scalar::I32, &[1]);
+        let clauses = Vec::from_iter(is_mapped.then(|| map(MapType::Tofrom, a)));
+        case.body = vec![omp([Target], clauses, [set(a.at(0), value)])];
+        case
+    };
+    let checked = CheckedCase::new(case(false, 2), Language::C).unwrap();
+    let subject = Subject::of(&checked, &checked.as_trigger(), "", &Tried::default());
+    let feature = Feature { fact: Fact::Atom(Form::ImplicitMap.into()), name: String::new(), is_item: false };
+    assert!(subject.lacks_only(&case(true, 2), &feature));
+    assert!(!subject.lacks_only(&case(true, 3), &feature));
 }

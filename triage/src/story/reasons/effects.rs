@@ -15,6 +15,11 @@ impl Reasons<'_> {
         let is_counter = |variable| construct.loops().any(|nest| nest.variable == variable);
         let effect = match clause.kind {
             Kind::Map if construct.leaves == [Leaf::Buffer] => return,
+            Kind::When => {
+                let text = "A `metadirective` stands for the directive in its `when` clause if the selector matches, \
+                            and otherwise for its default";
+                return self.add(text, &[], Kind::When);
+            }
             Kind::Map => effect_of_map(clause),
             Kind::To => "copies just these elements to the device, if they are mapped",
             Kind::From => "copies just these elements to the host, if they are mapped",

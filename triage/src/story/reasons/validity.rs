@@ -18,7 +18,9 @@ impl Reasons<'_> {
                 self.add(format!("OpenMP {version} has `{name}`, in the form that is used here"), &[], kind);
                 continue;
             };
-            let pages = Some(pages::of_clause(kind)).filter(|pages| !pages.is_empty());
+            let is_old_doacross = kind == Kind::Doacross && version < Version::V5_2;
+            let pages = Some(pages::of_clause(if is_old_doacross { Kind::Depend } else { kind }))
+                .filter(|pages| !pages.is_empty());
             let allowed = format!("OpenMP {version} allows `{text}` on {}", self.leaf_name(leaf));
             let is_deprecated = kind == Kind::DeclareTo || clause.operator() == Some(Reduction::Minus);
             if is_deprecated && version == Version::V5_2 {
@@ -129,11 +131,15 @@ impl Reasons<'_> {
         }
         if is_atomic && self.needs(Form::Complex) {
             let atomic = Atom::directive(&[Leaf::Atomic], self.subject.checked.language);
-            self.add("`atomic` asks only for a scalar, which a complex variable is", &[], atomic);
+            let text = "`atomic` asks only for a scalar, which a complex variable is";
+            self.add(text, pages::of_leaf(Leaf::Atomic), atomic);
         }
         let version = self.version;
         if self.needs(Form::DeclareMapper) {
             self.add(format!("OpenMP {version} has `declare mapper`"), pages::MAPPER, Form::DeclareMapper);
+        }
+        if self.needs(Form::AllocateDirective) {
+            self.add(format!("OpenMP {version} has the `allocate` directive"), &[], Form::AllocateDirective);
         }
         if self.needs(Form::DeclareReduction) {
             self.add(format!("OpenMP {version} has `declare reduction`"), &[], Form::DeclareReduction);

@@ -94,11 +94,9 @@ impl CheckedCase {
         values(self) == values(other)
     }
 
-    /// The same in each older OpenMP version in which it is legal and has the same result, the oldest first.
+    /// The same in each older version in which it is legal and has the same result, the oldest first.
     pub(crate) fn in_older_versions(&self) -> Vec<CheckedCase> {
-        let older = <offuzz_grammar::Version as strum::VariantArray>::VARIANTS
-            .iter()
-            .filter(|&&it| it < self.case.version);
+        let older = self.case.model().versions().iter().filter(|&&it| it < self.case.version);
         let changed = older.filter_map(|&version| self.changed_to(Case { version, ..self.case.clone() }));
         changed.filter(|changed| changed.agrees_with(self)).collect()
     }

@@ -160,7 +160,7 @@ pub(crate) fn all_tried(checked: &CheckedCase, mut effect: impl FnMut(&Case) -> 
 fn every_omission_of_a_generated_case_can_be_printed() {
     use offuzz_grammar::{Housing, Language, Version};
     let newest = [Language::C, Language::Cxx, Language::Fortran].map(|language| (language, Version::V6_0));
-    let request = offuzz_generator::Request::new(newest.into(), &[], &[]).unwrap();
+    let request = offuzz_generator::Request::new(newest, &[], &[]).unwrap();
     for generated in (0..10).filter_map(|seed| request.generate(seed).ok()) {
         let program =
             TestProgram::new(CheckedCase::from(&generated).tidied(), Form::SelfChecking(Housing::Main));

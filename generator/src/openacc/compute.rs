@@ -162,6 +162,15 @@ impl Builder<'_> {
         Some(())
     }
 
+    pub(super) fn leave_routine_implicit(&mut self, case: &mut Case) -> Option<()> {
+        let (number, _) =
+            self.any_construct(case, |it| it.signature.is_some() && it.has_acc(AccKind::Seq))?;
+        case.edit_construct(number, |routine| {
+            (routine.leaves, routine.clauses) = (vec![Leaf::Call], Vec::new())
+        });
+        Some(())
+    }
+
     pub(super) fn name_routine(&mut self, case: &mut Case) -> Option<()> {
         let (number, _) = self.any_construct(case, |it| it.acc_leaf() == Some(AccLeaf::Routine))?;
         case.edit_construct(number, |routine| routine.clauses.push(AccKind::Named.clause()));

@@ -83,8 +83,6 @@ impl Constraints {
         let is_shared = atom.exists_at(version, language) && atom.since_in(Model::OpenMp).is_some();
         let is_allowed = |atom: Atom| !self.excluded.contains(&atom);
         match atom {
-            Atom::Form(Form::Vla) if language == Language::Fortran => false,
-            Atom::Form(Form::IntrinsicMath) if language.is_like_c() => false,
             Atom::Form(Form::Link) => is_allowed(Form::DeclareLink.into()),
             _ if is_shared => is_allowed(atom),
             _ => counterparts(atom).is_some_and(|atoms| atoms.into_iter().all(is_allowed)),
@@ -156,12 +154,16 @@ fn steps_in_openmp(atom: Atom, language: Language) -> Vec<Atom> {
         (_, Some(AccKind::UseDevice | AccKind::Deviceptr)) => {
             vec![directive(&[Leaf::HostCall]), Form::DynamicArray.into()]
         }
-        _ if atom == AccLeaf::HostData.into() || atom == AccLeaf::Declare.into() => {
-            vec![directive(&[Leaf::HostCall])]
+        _ if atom == AccLeaf::HostData.into() => {
+            vec![directive(&[Leaf::HostCall]), Form::DynamicArray.into()]
+        }
+        _ if atom == AccLeaf::Declare.into() => {
+            vec![directive(&[Leaf::HostCall]), Form::GlobalVariable.into()]
         }
         (Atom::Form(Form::DeclareLink), _) => vec![Form::Link.into()],
         (Atom::Form(Form::DeclareCopyin), _) => vec![Kind::DeclareTo.into(), Form::GlobalVariable.into()],
         (Atom::Form(Form::DeclareCreate), _) => vec![Form::GlobalVariable.into()],
+        _ if atom == directive(&[Leaf::Call]) => vec![Form::RoutineCall.into()],
         _ => Vec::new(),
     });
     steps

@@ -34,7 +34,7 @@ impl Builder<'_> {
             .constructs()
             .filter(|(number, it)| *number < in_body && it.outermost() == Leaf::Target && takes_queue(it));
         let number = self.dice.any(&Vec::from_iter(kernels.map(|(number, _)| number)))?;
-        let (declared, queues) = (case.clone(), self.dice.between(1..=3));
+        let (declared, queues) = (case.clone(), self.dice.pick(&[1, 2, 2, 3, 3]));
         let (block, index) = case.block_of(number);
         let start = self.dice.below(index + 1);
         let (mut pending, mut queued): (Vec<Pending>, _) = (Vec::new(), Vec::new());
@@ -48,14 +48,17 @@ impl Builder<'_> {
             match &mut stmt {
                 Stmt::Omp(work) if takes_queue(work) && !self.dice.one_in(6) => {
                     let has_number = self.uses(Atom::Argument(AccKind::Async.into()), 90);
-                    let queue = has_number.then(|| self.dice.between(1..=queues));
+                    // Only a wait between two queues can show that it was dropped, since a copy makes the host wait too.
+                    let weigh = |queue| (queue, if awaited.contains(&Some(queue)) { 1 } else { 4 });
+                    let queue =
+                        self.dice.weighted(&Vec::from_iter((1..=queues).map(weigh))).filter(|_| has_number);
                     awaited.remove(&queue);
                     let argument = queue.map(|queue| Expr::constant(Scalar::I32, queue));
                     let in_queue = Clause { argument, ..AccKind::Async.clause() };
                     if !awaited.is_empty() && self.uses(AccLeaf::Wait, 35) {
                         queued.push(self.wait_directive(&awaited, Some(in_queue.clone())));
                     } else if !awaited.is_empty() {
-                        work.clauses.push(self.wait_clause(&awaited));
+                        work.clauses.push(self.wait_clause(&awaited, work.outermost()));
                     }
                     work.clauses.push(in_queue);
                     pending.push(Pending { queue, variables });
@@ -64,7 +67,7 @@ impl Builder<'_> {
                 waiting => {
                     match waiting {
                         Stmt::Omp(work) if takes_queue(work) && self.dice.flip() => {
-                            work.clauses.push(self.wait_clause(&awaited))
+                            work.clauses.push(self.wait_clause(&awaited, work.outermost()))
                         }
                         _ => queued.push(self.wait_directive(&awaited, None)),
                     }
@@ -81,19 +84,17 @@ impl Builder<'_> {
         Some(())
     }
 
-    fn wait_clause(&mut self, queues: &BTreeSet<Queue>) -> Clause {
+    fn wait_clause(&mut self, queues: &BTreeSet<Queue>, on: Leaf) -> Clause {
         let Some(numbers) = queues.iter().copied().collect::<Option<Vec<_>>>() else {
             return AccKind::Wait.clause();
         };
-        AccKind::Wait.clause().listing_numbers(numbers).with_any(self.acc_keyword(
-            AccKind::Wait,
-            Keyword::Queues,
-            30,
-        ))
+        let keyword = self.acc_keyword(AccKind::Wait, Keyword::Queues, 30).filter(|_| on.is_standalone());
+        AccKind::Wait.clause().listing_numbers(numbers).with_any(keyword)
     }
 
     fn wait_directive(&mut self, queues: &BTreeSet<Queue>, in_queue: Option<Clause>) -> Stmt {
-        let list = Some(self.wait_clause(queues)).filter(|clause| !clause.modifiers.is_empty());
+        let list = Some(self.wait_clause(queues, Leaf::Acc(AccLeaf::Wait)))
+            .filter(|clause| !clause.modifiers.is_empty());
         AccLeaf::Wait.stmt(Vec::from_iter(list.into_iter().chain(in_queue)), [])
     }
 }

@@ -204,13 +204,11 @@ impl Atom {
             Atom::Keyword(kind, keyword) => kind.takes(keyword, version, language),
             Atom::Clause(kind @ ClauseKind::DeclareTo) => kind.goes_on(Leaf::DeclareTarget, version),
             // Only from 5.0 are the functions of `std::complex` on the device unasked.
-            Atom::Form(Form::Complex) => {
-                let since = if version.model() == Model::OpenMp { Version::V5_0 } else { Version::Acc3_3 };
-                language != Language::Cxx || version >= since
-            }
+            Atom::Form(Form::Complex) => language != Language::Cxx || version >= Version::V5_0,
             _ => true,
         };
-        self.exists_in(language) && self.is_known_by(version) && remains
+        let is_sayable = version.model() == Model::OpenMp || openacc::exists_at(self, version, language);
+        self.exists_in(language) && self.is_known_by(version) && remains && is_sayable
     }
 
     /// The version and the section of the specification that define it.

@@ -1,7 +1,8 @@
 //! Which features of data, procedures and the base languages an OpenACC program may have, and from which version.
 
+use super::AccLeaf;
 use crate::Version::{Acc2_6, Acc2_7, Acc3_0, Acc3_1, Acc3_3};
-use crate::{Atom, BuildOption, DIRECTIVES, Form, Leaf, Storage, SyntaxForm, Version};
+use crate::{Atom, BuildOption, DIRECTIVES, Form, Language, Leaf, Storage, SyntaxForm, Version};
 
 /// `None` for OpenMP's own atoms, and where OpenACC does not say what the feature means on a device.
 pub(crate) fn since(atom: Atom) -> Option<Version> {
@@ -13,6 +14,17 @@ pub(crate) fn since(atom: Atom) -> Option<Version> {
         Atom::SyntaxForm(syntax_form) => syntax_form_since(syntax_form),
         Atom::Option(option) => (option != BuildOption::SimdClones).then_some(Acc2_6),
         _ => None,
+    }
+}
+
+/// Where that depends on the language. C's library need not be on a device (§2.15.1), and C++'s is a matter of calls.
+pub(crate) fn exists_at(atom: Atom, version: Version, language: Language) -> bool {
+    match (atom, language) {
+        (Atom::Form(Form::IntrinsicMath), Language::C | Language::Cxx)
+        | (Atom::Form(Form::Vla), Language::Fortran) => false,
+        (Atom::Form(Form::Complex), Language::Cxx) => version >= Acc3_3,
+        (Atom::SyntaxForm(SyntaxForm::Block), Language::Fortran) => version >= Acc3_1,
+        _ => true,
     }
 }
 
@@ -131,5 +143,6 @@ pub(crate) fn declared_atoms(storage: Storage) -> Option<Vec<Atom>> {
         Storage::Link => &[Form::DeclareLink],
         _ => return None,
     };
-    Some([Form::GlobalVariable].iter().chain(forms).copied().map(Atom::Form).collect())
+    let forms = [Form::GlobalVariable].iter().chain(forms).copied().map(Atom::Form);
+    Some([AccLeaf::Declare.into()].into_iter().chain(forms).collect())
 }

@@ -6,7 +6,7 @@
 use super::{AccKind, AccLeaf, LEVELS};
 use crate::{
     Case, Clause, ClauseKind as Kind, Construct, Indirection, Item, Keyword, Language, Leaf, MapType,
-    Modifier, Stmt, Storage, SyntaxForm, VarId, Version,
+    Modifier, Stmt, Storage, SyntaxForm, Triplet, Type, VarId, Version,
 };
 
 /// `None` if the case has something that OpenACC has no word for.
@@ -23,6 +23,7 @@ pub fn from_openmp(case: &Case, version: Version, language: Language) -> Option<
             variable.storage = Storage::To;
         }
     }
+    translated.walk_mut(&mut |stmt| take_whole_rows(case, stmt));
     give_routines_their_levels(&mut translated);
     Some(translated)
 }
@@ -343,6 +344,23 @@ fn with_updates(original: &Construct, translated: Vec<Stmt>) -> Vec<Stmt> {
         before = after.take();
     }
     before.into_iter().chain(translated).chain(after).collect()
+}
+
+/// Only `update` may list a part of a row. What a region gains by that must come back as it was.
+fn take_whole_rows(case: &Case, stmt: &mut Stmt) {
+    let Stmt::Omp(construct) = stmt else { return };
+    let is_region = !construct.outermost().is_standalone();
+    for clause in construct.clauses.iter_mut().filter(|it| it.direction().is_none()) {
+        for item in &mut clause.items {
+            let dimensions = case.type_of(&item.place).map_or(&[][..], Type::dimensions);
+            if !item.has_whole_rows(dimensions) {
+                item.section.splice(1.., dimensions[1..].iter().copied().map(Triplet::whole));
+                if is_region && clause.kind == AccKind::Copyout.into() {
+                    clause.kind = AccKind::Copy.into();
+                }
+            }
+        }
+    }
 }
 
 /// Each gets the coarsest level of the loops that it reaches.

@@ -13,6 +13,6 @@ pub use clauses::AccKind;
 pub(crate) use clauses::CLAUSES;
 pub use directives::AccLeaf;
 pub(crate) use directives::DIRECTIVES;
-pub(crate) use features::{declared_atoms, since};
+pub(crate) use features::{declared_atoms, exists_at, since};
 pub use from_openmp::from_openmp;
 pub use loops::{LEVELS, Partition};

@@ -1,7 +1,7 @@
 //! What a compute construct makes of its variables (§2.6.2).
 
 use super::{AccKind, AccLeaf};
-use crate::{Case, Clause, Construct, Item, Keyword, Leaf, Part, Stmt, VarId};
+use crate::{Case, Clause, Construct, Dimension, Item, Keyword, Leaf, Part, Stmt, VarId};
 
 impl Construct {
     /// Any construct of OpenACC, as one leaf of the core with all its clauses.
@@ -56,6 +56,16 @@ impl Construct {
         let mut found = Vec::new();
         add_shared_reductions(self, &private, &mut found);
         found
+    }
+}
+
+impl Item {
+    /// Whether its section, if any, takes all of each dimension but the slowest.
+    pub fn has_whole_rows(&self, dimensions: &[Dimension]) -> bool {
+        self.section.iter().zip(dimensions).skip(1).all(|(triplet, dimension)| {
+            (triplet.first, &triplet.shift) == (dimension.lower, &None)
+                && triplet.count.as_constant() == Some(dimension.extent)
+        })
     }
 }
 

@@ -113,8 +113,8 @@ fn availability(case: &Case, procedure: Procedure) -> (Option<String>, Option<St
     let (construct, directive) = (procedure.construct, speller(case).declare_target(procedure));
     let delimited = |directive| (Some(directive), Some("end declare target".into()));
     match construct.outermost() {
-        // A method's `routine` stands in its class.
-        _ if procedure.signature.has(SyntaxForm::Method) => (None, None),
+        // The `routine` of such a method stands in its class.
+        _ if procedure.signature.has(SyntaxForm::Method) && case.is_exported(procedure.id()) => (None, None),
         _ if construct.has_acc(AccKind::Named) => (None, Some(directive)),
         _ if construct.acc_leaf().is_some() => (Some(directive), None),
         Leaf::BeginDeclareTarget => delimited(directive),

@@ -57,7 +57,7 @@ pub(super) fn define(text: &mut Text, case: &Case, id: StructureId) {
             text.directive("end declare target");
         }
         for &method in &methods {
-            if method.construct.acc_leaf().is_some() {
+            if method.construct.acc_leaf().is_some() && case.is_exported(method.id()) {
                 text.directive(&c_scope::speller(case).routine(method));
             }
             text.line(&(cxx_procedures::method_head(case, method, "") + ";"));

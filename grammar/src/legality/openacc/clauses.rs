@@ -14,6 +14,7 @@ const EXCLUSIVE: &[&[AccKind]] = &[
     &[Seq, Gang],
     &[Seq, Worker],
     &[Seq, Vector],
+    &[Seq, Tile],
     &[Collapse, Tile],
     &[Read, Write, Update, Capture],
     &[If, OnLocalDevice],
@@ -80,14 +81,18 @@ impl Checker<'_> {
         };
         match kind {
             If | OnLocalDevice => true,
+            // Only 3.0 says what it means beside a level.
+            Auto => self.case.version >= Version::Acc3_0 || construct.levels().next().is_none(),
             Async => {
                 argument.is_none_or(|queue| queue.scalar == Scalar::I32)
                     && constant.is_none_or(|queue| QUEUES.contains(&queue))
             }
             Wait => {
                 let has_queues = clause.numbers().next().is_some();
+                let takes_keyword = has_queues && construct.outermost().is_standalone();
                 clause.numbers().all(|queue| QUEUES.contains(&queue))
-                    && (has_queues || !clause.has(Keyword::Queues) && leaf != Some(AccLeaf::Wait))
+                    && (takes_keyword || !clause.has(Keyword::Queues))
+                    && (has_queues || leaf != Some(AccLeaf::Wait))
             }
             DeviceType => construct.clauses.last() != Some(clause),
             Gang | Worker | Vector if leaf == Some(AccLeaf::Routine) => *clause == kind.clause(),
@@ -126,7 +131,9 @@ impl Checker<'_> {
             Some(Attach | Detach) => self.language.is_like_c() || self.case.version >= Version::Acc3_3,
             _ => clause.modifiers.is_empty() && clause.items.iter().any(|item| self.may_be_argument(item)),
         };
-        construct.items().count() <= 1 && construct.clauses.iter().all(is_spelled)
+        // Only a data clause gives a linked variable its storage (§2.13.3).
+        let is_linked = construct.items().any(|item| self.case[item.place.variable].storage == Storage::Link);
+        construct.items().count() <= 1 && !is_linked && construct.clauses.iter().all(is_spelled)
     }
 
     /// Fortran must have no reason to pass a copy of it, and its routines take no strings.
@@ -148,8 +155,15 @@ impl Checker<'_> {
         require(self.takes_dummy(clause, item), Restriction::Storage)?;
         let (variable, ty) = (&case[id], self.designated(&item.place)?);
         let is_whole = item.place.is_variable() && item.section.is_empty();
+        // Only the slowest dimension may be listed in part (§2.7.1).
+        let takes_any_part = clause.direction().is_some() || kind == Cached || construct.has_acc(RuntimeCall);
+        require(takes_any_part || item.has_whole_rows(ty.dimensions()), Restriction::Section)?;
         if clause.has(Keyword::Readonly) {
-            let is_written = self.aliased.contains(&id) || case.written_by(&construct.body).contains(&id);
+            let region = self.own_compute(construct).unwrap_or(construct);
+            let is_written = self.aliased.contains(&id)
+                || case.written_by(&region.body).contains(&id)
+                || region.listing(Reduction.into(), id).is_some()
+                || region.shared_reductions().iter().any(|(_, it)| it.place.variable == id);
             require(!is_written && item.place.is_variable(), Restriction::Promise)?;
         }
         if let Some(sharing) = clause.attribute() {
@@ -212,7 +226,10 @@ impl Checker<'_> {
                 && matches!(level.ty, Type::Structure(id) if case[*id].is_union);
             !is_in_union && level.field.is_none_or(|field| field.bits.is_none())
         });
-        let has_two_lists = !item.section.is_empty() && !place.subscripts.is_empty();
+        let arrays = case.levels(place).filter(|level| !level.ty.dimensions().is_empty()).count();
+        let is_whole_array =
+            item.section.is_empty() && case.type_of(place).is_some_and(|ty| !ty.dimensions().is_empty());
+        let has_two_lists = arrays > 1 + usize::from(is_whole_array);
         is_addressable
             && !(has_two_lists && clause.direction().is_some() && self.language == Language::Fortran)
     }

@@ -1,9 +1,10 @@
 //! What a compute construct may take in unasked (§2.6.2), and where it may use a reduction's result (§2.9.11).
 
 use crate::legality::{Checked, Checker, Restriction, require};
-use crate::openacc::{AccKind, AccLeaf};
+use crate::openacc::{AccKind, AccLeaf, Partition};
 use crate::{
-    Clause, Construct, Indirection, Intent, Keyword, Mention, Stmt, Storage, SyntaxForm, VarId, Version,
+    Case, Clause, Construct, Indirection, Intent, Keyword, Leaf, Mention, Stmt, Storage, SyntaxForm, VarId,
+    Version,
 };
 
 impl Checker<'_> {
@@ -52,7 +53,9 @@ impl Checker<'_> {
         let is_spelled = |stmt: &Stmt| matches!(stmt, Stmt::Spelled(it) if it.syntax_form == is_unclear);
         let is_clear =
             compute.acc_leaf() == Some(AccLeaf::Serial) || !case.reaches(&compute.body, is_spelled);
-        require(is_clear, Restriction::Unspecified)
+        require(is_clear, Restriction::Unspecified)?;
+        let keeps_order = || keeps_order(case, compute.inner_body(), compute.is_acc_loop());
+        require(!is_kernels || keeps_order(), Restriction::Level)
     }
 
     /// By the letter a C pointer is a scalar, which no compiler takes it for. Before 3.1 it is unclear what a Fortran
@@ -73,6 +76,22 @@ impl Checker<'_> {
         let mut around = [construct].into_iter().chain(self.visible_regions());
         around.find(|it| it.acc_leaf().is_some_and(AccLeaf::is_compute))
     }
+}
+
+/// `kernels` orders only its loop nests, so gangs do not wait for each other inside one (§2.5.3). And it may run a
+/// plain loop at once whose only dependences are atomic (§2.9.6).
+fn keeps_order(case: &Case, block: &[Stmt], is_in_loop: bool) -> bool {
+    block.iter().all(|stmt| match stmt {
+        Stmt::Omp(nest) if nest.is_acc_loop() => {
+            let may_be_gangs = nest.levels().next().is_none_or(|level| level == 0)
+                && nest.partition(Some(AccLeaf::Kernels)) == Partition::Independent;
+            !(is_in_loop && may_be_gangs) && keeps_order(case, nest.inner_body(), true)
+        }
+        Stmt::Loop(nest) => {
+            !case.reaches(&nest.body, |it| it.is(Leaf::Atomic)) && keeps_order(case, &nest.body, true)
+        }
+        _ => stmt.blocks().into_iter().all(|inner| keeps_order(case, inner, is_in_loop)),
+    })
 }
 
 /// Whether the block names the variable only inside loops that have a copy of it.

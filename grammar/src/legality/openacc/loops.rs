@@ -3,8 +3,8 @@
 use crate::legality::{Checked, Checker, Restriction, require};
 use crate::openacc::{AccKind, AccLeaf, LEVELS, Partition};
 use crate::{
-    BinaryOp, Construct, Expr, Language, Leaf, Node, Procedure, Role, Stmt, Subject, SyntaxForm, VarId,
-    Version,
+    BinaryOp, Clause, Construct, Expr, Language, Leaf, Node, Procedure, Role, Stmt, Subject, SyntaxForm,
+    VarId, Version,
 };
 
 /// What the constructs and the calls around a statement leave to it.
@@ -89,6 +89,10 @@ impl<'a> Checker<'a> {
         let operator =
             |it: &Construct, id| it.listing(AccKind::Reduction.into(), id).and_then(|it| it.operator());
         let is_declared_in = |it: &Construct, id: VarId| Stmt::locals_in(&it.body).contains(&id);
+        let reductions =
+            compute.into_iter().flat_map(Construct::gang_clauses).filter(|it| it.operator().is_some());
+        let mut spanning = reductions.flat_map(Clause::listed).filter(|id| nest.named().contains(id));
+        require(spanning.all(|id| outer.is_none_or(|it| it.shares(id))), Restriction::NestedReduction)?;
         for (_, id) in nest.loop_part(Leaf::Loop).privates.into_iter().filter(|(it, _)| it.writes_back()) {
             let is_passed_on = match (outer, compute) {
                 (Some(outer), _)
@@ -144,6 +148,30 @@ impl<'a> Checker<'a> {
         let is_in_kernels = self.target().is_some_and(|it| it.acc_leaf() == Some(AccLeaf::Kernels));
         let is_clear = !self.constructs.iter().any(is_open) && (!is_in_kernels || mode.is_partitioned);
         require(level >= mode.free_level && is_clear && !callee.is_recursive(), Restriction::Level)
+    }
+
+    /// A routine is compiled for the device even if only the host calls it.
+    pub(super) fn routine_calls(&self, routine: Procedure) -> Checked {
+        let (case, level_of) = (self.case, |it: &Construct| it.levels().next().unwrap_or(LEVELS.len()));
+        if routine.construct.is_for_host() {
+            return Ok(());
+        }
+        let is_in_a_kernel = |callee: &Construct| {
+            let is_callee = |stmt: &Stmt| stmt.as_construct().is_some_and(|it| std::ptr::eq(it, callee));
+            case.constructs()
+                .any(|(_, it)| it.outermost() == Leaf::Target && case.reaches(&it.body, is_callee))
+        };
+        let is_barred = |stmt: &Stmt| {
+            stmt.as_construct().filter(|it| it.signature.is_some()).is_some_and(|callee| {
+                let lacks_directive = routine.construct.acc_leaf().is_some() && callee.acc_leaf().is_none();
+                level_of(callee) < level_of(routine.construct) || lacks_directive && !is_in_a_kernel(callee)
+            })
+        };
+        let has_level = routine.construct.levels().next().is_some();
+        require(
+            !(has_level && routine.is_function()) && !case.reaches(routine.body(), is_barred),
+            Restriction::Level,
+        )
     }
 
     pub(super) fn cache(&self, cache: &Construct) -> Checked {

@@ -6,9 +6,7 @@ mod loops;
 
 use super::{Checked, Checker, Restriction, require};
 use crate::openacc::{AccKind, AccLeaf};
-use crate::{
-    Construct, Indirection, Language, Leaf, Model, Node, Procedure, Role, Stmt, Storage, SyntaxForm, Version,
-};
+use crate::{Construct, Indirection, Leaf, Model, Procedure, Role, Stmt, Storage, SyntaxForm, Version};
 
 /// Whether a `routine` directive can stand before a procedure that has no plain name.
 pub(super) fn may_precede(routine: Procedure) -> bool {
@@ -52,10 +50,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// No device is sure to have atomics of more than eight bytes (§2.12).
+    /// The variable must be aligned to its size (§2.12), which a complex one need not be.
     fn acc_atomic(&self, atomic: &Construct) -> Checked {
         let scalar = atomic.atomic().and_then(|(place, _)| self.case.scalar_of(place));
-        require(scalar.is_some_and(|it| !it.is_complex() || it.plain().bytes() <= 4), Restriction::Block)?;
+        require(scalar.is_some_and(|it| !it.is_complex()), Restriction::Block)?;
         self.block_form(atomic)
     }
 
@@ -100,26 +98,14 @@ impl<'a> Checker<'a> {
                 [Leaf::HostCall] => !signature.is_inline() && !signature.has_closure(),
                 [Leaf::Call] if signature.is_inline() => true,
                 [Leaf::Call] => version >= Version::Acc3_3,
+                // Only 3.3 has the directive among a class's members, where other files would see it.
+                _ if signature.has(SyntaxForm::Method) => {
+                    version >= Version::Acc3_3 || !case.is_exported(procedure.id())
+                }
                 _ => true,
             };
             require(is_sayable && signature.directives.is_empty(), Restriction::Unspecified)?;
-        }
-        self.acc_device_code()
-    }
-
-    fn acc_device_code(&self) -> Checked {
-        let case = self.case;
-        let kernels = case.constructs().filter(|(_, it)| it.outermost() == Leaf::Target);
-        for stmt in kernels.flat_map(|(_, kernel)| case.reached(&kernel.body)) {
-            // An implementation need not provide C's library on a device (§2.15.1).
-            let rounds =
-                || stmt.expressions().iter().any(|it| matches!(it.node, Node::Unary(op, _) if op.rounds()));
-            let is_block = matches!(stmt, Stmt::Spelled(it) if it.syntax_form == SyntaxForm::Block);
-            let is_sayable = match self.language {
-                Language::Fortran => !is_block || case.version >= Version::Acc3_1,
-                Language::C | Language::Cxx => !rounds(),
-            };
-            require(is_sayable, Restriction::Unspecified)?;
+            self.routine_calls(procedure)?;
         }
         Ok(())
     }

@@ -65,6 +65,11 @@ impl<'c> Machine<'c> {
 
     fn list_item(&mut self, clause: &Clause, item: &'c Item, frame: &Frame) -> Ran<Listed> {
         let (kind, named) = (clause.acc_kind().expect("it is checked"), self.designate(&item.place, frame)?);
+        if item.section.len() > 1 && clause.map_type().is_some() {
+            // An assumed shape may be larger than the one that the section was written for.
+            let bounds = self.dereference(named).map(|at| self.bounds(&at).to_vec())?;
+            require(item.has_whole_rows(&bounds) || bounds == named.ty.dimensions(), Rule::Discontiguous)?;
+        }
         let listed = self.list_object(kind, &item.place, named, &item.section, frame)?;
         Ok(Listed { is_zeroed: clause.has(Keyword::Zero), ..listed })
     }
@@ -140,6 +145,7 @@ impl<'c> Machine<'c> {
                 // What two names for one storage do on one directive is left to a later version (§1.18).
                 require(!fresh.contains(&item.object), Rule::MappedTwice)?;
                 let is_fresh = self.entry_of(item)?.is_none();
+                fresh.extend(is_fresh.then_some(item.object));
                 if is_fresh && item.kind == AccKind::NoCreate {
                     continue;
                 }
@@ -147,7 +153,6 @@ impl<'c> Machine<'c> {
                 require(!is_fresh || !item.is_inline_member, Rule::BaseNotPresent)?;
                 // An implementation may hand the host what comes back only when the host waits for it.
                 require(!is_fresh || !self.openacc.leaving.contains(&item.object), Rule::Race)?;
-                fresh.extend(is_fresh.then_some(item.object));
                 self.map(&self.storage_of(item))?;
                 if is_fresh && item.is_zeroed {
                     item.cells.clone().for_each(|cell| self.memory.zero_on_device((item.object, cell)));
@@ -167,7 +172,16 @@ impl<'c> Machine<'c> {
         held.iter().rev().try_for_each(|item| {
             self.detach_item(item, false)?;
             self.unmap(&self.descriptor_of(item))?;
-            if item.is_pointer() { Ok(()) } else { self.drop_reference(item, construct) }
+            if item.is_pointer() {
+                return Ok(());
+            }
+            // The clauses have no order, so none of two may decide whether the last reference copies out.
+            let has_twin = held.iter().filter(|it| it.object == item.object && !it.is_pointer()).count() > 1;
+            require(
+                !has_twin || self.entry_of(item)?.is_some_and(|(_, is_last)| !is_last),
+                Rule::MappedTwice,
+            )?;
+            self.drop_reference(item, construct)
         })
     }
 

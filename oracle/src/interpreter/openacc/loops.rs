@@ -37,9 +37,11 @@ impl<'c> Machine<'c> {
             self.openacc.compute.filter(|&(_, depth)| depth == self.nested_calls).map(|(leaf, _)| leaf);
         let may_run_at_once = match nest.partition(compute) {
             Partition::Sequential => false,
-            // Atomics are no dependence to a compiler, and before 2.5 a level made a loop independent.
+            // Atomics are no dependence to a compiler, and before 2.5 a level made a loop independent. Tiles reorder it.
             Partition::Automatic => {
-                nest.levels().next().is_some() || self.case.reaches(&nest.body, |stmt| stmt.is(Leaf::Atomic))
+                nest.levels().next().is_some()
+                    || nest.has_acc(AccKind::Tile)
+                    || self.case.reaches(&nest.body, |stmt| stmt.is(Leaf::Atomic))
             }
             Partition::Independent => true,
         };

@@ -24,6 +24,9 @@ impl<'c> Machine<'c> {
         let waits = wait.is_some() || construct.acc_leaf() == Some(AccLeaf::Wait);
         let is_awaited = |queue| waits && listed.is_empty() || listed.contains(&queue);
         self.memory.effort.spend(self.memory.tasks.steps_to_order(1))?;
+        if waits || construct.is_deferred() {
+            self.read_at_once(construct, frame)?;
+        }
         let Some(clause) = construct.acc_clause(AccKind::Async) else {
             self.memory.tasks.finish_queues(is_awaited);
             if self.memory.tasks.are_finished() {
@@ -33,7 +36,6 @@ impl<'c> Machine<'c> {
         };
         let queue = clause.argument.as_ref().map(|queue| self.eval(queue, frame)).transpose()?;
         require(queue.is_none_or(|queue| queue >= 0), Rule::Assertion)?;
-        self.read_at_once(construct, frame)?;
         self.memory.tasks.enqueue(queue.unwrap_or(DEFAULT_QUEUE), is_awaited, self.memory.private_count());
         self.joined(|machine| work(machine, enabled))?;
         self.memory.tasks.end(&mut self.memory.effort)

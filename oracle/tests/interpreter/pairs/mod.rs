@@ -19,6 +19,7 @@ mod loops;
 mod mappers;
 mod mapping;
 mod numbers;
+mod openacc;
 mod ordered;
 mod pointers;
 mod private_copies;

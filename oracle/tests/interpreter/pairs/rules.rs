@@ -85,6 +85,7 @@ pairs! {
         worksharing::{masked_before_5_1}
         storage::{module_procedure_without_declare_target};
     Static(Nesting) =>
+        openacc::{update_in_a_compute_region}
         choices::{cancel_of_an_outer_region, worksharing_in_a_scope}
         procedures::{recursion_inside_a_construct, kernel_calls_a_procedure_of_the_host,
             procedure_of_the_device_launches_a_kernel, procedure_leaves_a_kernel_running,
@@ -112,6 +113,7 @@ pairs! {
         loops::{triangular_nest_with_a_schedule, inner_bound_is_a_square}
         pointers::{loop_bound_changed_through_an_alias};
     Static(Clause) =>
+        openacc::{tiles_of_a_sequential_loop, size_on_a_loop_of_parallel, queues_keyword_on_a_kernel}
         choices::{merged_task_would_write_the_original, merged_fortran_task_would_share_its_counter}
         clauses::{clause_that_no_leaf_takes, repeated_limit, two_ifs_for_one_leaf, if_names_an_absent_leaf,
             thread_limit_on_target_before_5_1, map_type_of_another_directive, eqv_reduction_in_c,
@@ -147,6 +149,7 @@ pairs! {
             firstprivate_of_a_present_array_before_5_0, result_mapped_one_way_before_5_2}
         defaults::{section_length_present_under_defaultmap};
     Static(Section) =>
+        openacc::{part_of_a_row_is_copied}
         chunks::{shift_by_a_constant, shifted_columns_in_a_map}
         mapping::{stride_in_map, stride_in_update_before_5_0, section_past_the_end,
             columns_mapped_in_dead_code}
@@ -159,6 +162,7 @@ pairs! {
         host::{deferred_target_maps_its_counter, host_threads_map_one_counter};
     Static(LargePrivate) => clauses::{private_array_of_megabytes};
     Static(Block) =>
+        openacc::{atomic_of_a_complex_number}
         worksharing::{statement_between_sections}
         ordered::{ordered_region_without_the_clause, two_ordered_regions,
             doacross_waits_for_a_later_iteration, doacross_without_a_depth, scan_without_inscan,
@@ -169,11 +173,13 @@ pairs! {
             exchange_that_captures_last, atomic_on_an_allocatable_scalar}
         host::{every_host_thread_assigns};
     Static(Unlisted) =>
+        openacc::{reduction_implies_no_copy_before_2_7, array_unlisted_under_default_none_of_a_region}
         procedures::{function_pointer_under_defaultmap}
         defaults::{unlisted_under_default_none, unlisted_under_defaultmap_none,
             defaultmap_reaches_an_outer_counter, task_names_a_threads_private}
         counters::{counter_of_do_simd_under_default_none};
     Static(Storage) =>
+        openacc::{update_with_subscripts_at_two_levels}
         classes::{variable_length_array_in_cxx}
         statics::{store_to_a_constant, constant_in_a_clause, host_names_a_teams_variable}
         procedures::{procedure_pointer_in_fortran}
@@ -248,6 +254,9 @@ pairs! {
             teams_on_the_host_update_a_scalar_of_the_target, teams_reduce_into_a_scalar_of_the_target,
             loop_of_teams_reduces_into_a_scalar_of_the_target, teams_contribute_to_a_private_of_the_target};
     Race =>
+        openacc::{all_gangs_write_one_scalar, gangs_do_not_wait_between_loops,
+            tiles_reorder_an_automatic_loop, two_queues_share_an_array,
+            firstprivate_value_is_taken_before_the_wait}
         transformations::{tiles_depend_on_each_other}
         choices::{scope_shares_what_every_thread_writes}
         statics::{teams_write_a_devices_variable}
@@ -351,6 +360,7 @@ pairs! {
         procedures::{local_stays_on_the_device}
         mapping::{enter_without_exit, two_enters_and_one_release};
     NotPresent =>
+        openacc::{absent_array_under_default_present, exit_of_absent_data_before_3_1}
         closures::{closure_refers_to_an_array_that_is_not_present}
         false_conditions::{skipped_map_present_of_an_absent_array, skipped_update_present_of_an_absent_array}
         defaults::{absent_under_defaultmap_present}
@@ -369,7 +379,9 @@ pairs! {
     ChangedWhileMapped =>
         pointers::{freed_while_mapped, attached_pointer_assigned, allocated_while_present_without_a_target};
     BaseNotPresent => pointers::{target_without_its_pointer};
-    MappedTwice => pointers::{one_array_by_two_names_at_once, pointers_exchanged_in_a_data_region,
+    MappedTwice =>
+        openacc::{clause_order_decides_the_copy_out}
+        pointers::{one_array_by_two_names_at_once, pointers_exchanged_in_a_data_region,
         fortran_pointer_and_its_target_in_one_kernel};
     UnclearDescriptor =>
         arguments::{allocatable_enters_without_its_descriptor}
@@ -414,6 +426,7 @@ pairs! {
     Choice =>
         choices::{condition_chooses_the_other_directive, result_depends_on_the_devices_choice};
     Static(Promise) =>
+        openacc::{readonly_item_is_reduced}
         choices::{uniform_argument_differs_among_lanes, inbranch_function_is_called_in_every_lane,
             directive_that_is_assumed_absent, routine_under_no_openmp_routines};
     Assertion =>
@@ -446,6 +459,20 @@ pairs! {
             atomic_std_complex, std_complex_in_4_5, section_of_a_std_array};
     Static(Template) =>
         templates::{template_gets_a_variable_for_its_constant, virtual_function_is_a_template};
+    Static(Level) =>
+        openacc::{vector_loop_in_a_vector_loop, worker_loop_that_all_gangs_run_before_3_1,
+            vector_routine_in_a_vector_loop, function_with_a_level,
+            routine_that_only_the_host_calls_has_a_coarser_callee, gang_loops_in_one_nest_of_kernels,
+            plain_loop_of_kernels_with_an_atomic};
+    Static(NestedReduction) =>
+        openacc::{inner_loop_lacks_the_reduction, two_loops_lack_their_regions_reduction,
+            result_of_gangs_read_in_their_region};
+    Static(Unspecified) =>
+        openacc::{implicit_routine_before_3_3, block_variable_in_kernels};
+    UnclearAttachment =>
+        openacc::{structure_is_updated_while_attached, attached_to_what_is_not_present};
+    UnclearOnHost =>
+        openacc::{region_on_the_host_writes_a_firstprivate_scalar, false_condition_beside_a_queue};
     TooLong =>
         base_language::{millions_of_trips}
         limits::{billions_of_threads, a_great_many_observations, large_array_moved_again_and_again,

@@ -66,4 +66,15 @@ impl Task<'_> {
         (expectation.measures_device(case) && self.constraints.admits_case(case, language))
             .then_some(expectation)
     }
+
+    /// The same for a change towards a pattern, which must keep the required atoms and the kind of evidence.
+    pub(crate) fn accept_fitted(
+        &self,
+        case: &mut Case,
+        language: Language,
+        before: &Expectation,
+    ) -> Option<Expectation> {
+        let expectation = self.accept(case, language).filter(|new| new.evidence == before.evidence)?;
+        (self.required.is_empty() || holds(&case.atoms(language), self.required)).then_some(expectation)
+    }
 }

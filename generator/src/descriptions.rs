@@ -23,6 +23,15 @@ pub(crate) fn description(id: &str) -> Option<String> {
         let (last, others) = names.split_last().filter(|(_, others)| !others.is_empty())?;
         return Some(format!("{} and {last} as one directive", others.join(", ")));
     }
+    if let Some(operator) = id.strip_prefix("acc.clause.reduction.") {
+        return description(&format!("omp.clause.reduction.{operator}"));
+    }
+    if let Some((clause, directive)) = id.strip_prefix("acc.clause.").and_then(|it| it.split_once(".on_")) {
+        return Some(format!("`{clause}` on the `{directive}` directive"));
+    }
+    if let Some(clause) = id.strip_prefix("acc.clause.").and_then(|it| it.strip_suffix(".present_or")) {
+        return Some(format!("`{clause}` under its older name, `present_or_{clause}`"));
+    }
     match id.strip_prefix("omp.clause.")?.split_once('.')? {
         (clause, "directive_name") => {
             Some(format!("`{clause}` with the name of the directive that it is for"))

@@ -1,4 +1,4 @@
-//! The standard's directives and clauses, and the catalog's atoms, that are not generated, and why.
+//! The standards' directives, clauses and routines, and the catalog's atoms, that are not generated, and why.
 
 use wildmatch::WildMatchPattern;
 
@@ -9,6 +9,15 @@ const THREADPRIVATE: &str =
 const FOREIGN: &str =
     "it has no single result: which foreign runtimes there are is left to the implementation";
 const TASKGRAPH: &str = "6.0 only, and it needs `taskgraph`";
+const DEVICES: &str =
+    "a case uses only the current device, and shares it with the other cases of its program";
+const SETTINGS: &str = "the interpreter does not model the runtime's settings";
+const GANG_DIMENSIONS: &str = "3.3 only, and the interpreter's gangs have one dimension";
+const DEVICE_POINTERS: &str =
+    "a case gets a device address only from `host_data`, and gives it only to a compute construct";
+const DEVICE_MEMORY: &str = "OpenACC cases have no device memory that the program manages itself";
+const MACHINE: &str = "it has no single result: the answer depends on the machine";
+const TIMING: &str = "it has no single result: the answer depends on timing";
 
 /// The first pattern that matches gives the reason. One without a star is an id of its own.
 #[rustfmt::skip]
@@ -59,6 +68,45 @@ const REASONS: &[(&str, &str)] = &[
     ("omp.clause.memscope", UNMODELLED),
     ("omp.clause.simd", UNMODELLED),
     ("omp.clause.threads", UNMODELLED),
+    ("acc.directive.init", DEVICES),
+    ("acc.directive.shutdown", DEVICES),
+    ("acc.directive.set", SETTINGS),
+    ("acc.clause.device_num", DEVICES),
+    ("acc.clause.default_async", SETTINGS),
+    ("acc.clause.device_resident", UNMODELLED),
+    ("acc.clause.bind", UNMODELLED),
+    ("acc.clause.nohost", "every routine of a case must also be able to run on the host"),
+    ("acc.clause.gang.dim", GANG_DIMENSIONS),
+    ("acc.clause.num_gangs.dimensions", GANG_DIMENSIONS),
+    ("acc.clause.collapse.force", "3.3 only, and the loops that a case collapses are always tightly nested"),
+    ("acc.clause.wait.devnum", DEVICES),
+    ("acc.clause.device_type.named", "the names of device types are left to the implementation"),
+    ("acc.clause.async.on_data", UNMODELLED),
+    ("acc.clause.wait.on_data", UNMODELLED),
+    ("acc.clause.device_type.on_data", UNMODELLED),
+    ("acc.clause.device_type.on_routine", UNMODELLED),
+    ("acc.clause.deviceptr.on_data", DEVICE_POINTERS),
+    ("acc.clause.deviceptr.on_declare", DEVICE_POINTERS),
+    ("acc.runtime.init", DEVICES),
+    ("acc.runtime.shutdown", DEVICES),
+    ("acc.runtime.get_device", MACHINE),
+    ("acc.runtime.get_num_devices", MACHINE),
+    ("acc.runtime.get_property", MACHINE),
+    ("acc.runtime.set_device", DEVICES),
+    ("acc.runtime.get_default_async", SETTINGS),
+    ("acc.runtime.set_default_async", SETTINGS),
+    ("acc.runtime.async_test", TIMING),
+    ("acc.runtime.wait_any", TIMING),
+    ("acc.runtime.wait_device", DEVICES),
+    ("acc.runtime.wait_all_device", DEVICES),
+    ("acc.runtime.malloc", DEVICE_MEMORY),
+    ("acc.runtime.free", DEVICE_MEMORY),
+    ("acc.runtime.memcpy", DEVICE_MEMORY),
+    ("acc.runtime.map_data", DEVICE_MEMORY),
+    ("acc.runtime.unmap_data", DEVICE_MEMORY),
+    ("acc.runtime.deviceptr", DEVICE_POINTERS),
+    ("acc.runtime.hostptr", DEVICE_POINTERS),
+    ("acc.runtime.is_present", "its result depends on whether host and device share memory"),
 ];
 
 pub(crate) fn ids() -> impl Iterator<Item = &'static str> {

@@ -3,7 +3,7 @@
 use crate::omissions;
 use std::sync::LazyLock;
 
-use offuzz_grammar::{Atom, AtomSet, ClauseKind, Form, Language};
+use offuzz_grammar::{Atom, AtomSet, ClauseKind, Form, Language, Model};
 use thiserror::Error;
 use wildmatch::WildMatchPattern;
 
@@ -23,8 +23,8 @@ pub enum RequestError {
     )]
     Unsatisfiable(String),
     #[error(
-        "nothing that --seeds asks for is generated in these languages and OpenMP versions and escapes \
-         --exclude; change --seeds, --lang, --openmp or --exclude"
+        "nothing that --seeds asks for is generated in these languages, models and versions and escapes \
+         --exclude; change --seeds, --lang, --model, --openmp or --exclude"
     )]
     NothingSeeded,
 }
@@ -41,18 +41,30 @@ pub(crate) fn expand(pattern: &str) -> Result<Vec<Combination>, RequestError> {
 /// The known ids that match, generated or not. There is at least one.
 pub fn matching_ids(pattern: &str) -> Result<Vec<&'static str>, RequestError> {
     static IDS: LazyLock<Vec<String>> = LazyLock::new(known_ids);
+    static IN_OPENACC: LazyLock<Vec<Option<String>>> =
+        LazyLock::new(|| IDS.iter().map(|id| id_in_openacc(id)).collect());
     let matcher = WildMatchPattern::<'*', '\0'>::new(pattern);
-    let matching: Vec<_> = IDS.iter().map(String::as_str).filter(|id| matcher.matches(id)).collect();
+    let matches =
+        |&(id, other): &(&String, &Option<String>)| other.iter().chain([id]).any(|id| matcher.matches(id));
+    let matching: Vec<_> = IDS.iter().zip(&*IN_OPENACC).filter(matches).map(|(id, _)| id.as_str()).collect();
     if matching.is_empty() {
         // People leave out the first words of an id.
         let distance = |id: &&String| {
             let tails = id.match_indices('.').map(|(dot, _)| &id[dot + 1..]).chain([id.as_str()]);
-            (tails.map(|tail| strsim::levenshtein(tail, pattern)).min(), id.len())
+            // Of two that are as near, OpenMP's is the default.
+            (tails.map(|tail| strsim::levenshtein(tail, pattern)).min(), id.starts_with("acc."), id.len())
         };
         let nearest = IDS.iter().min_by_key(distance).expect("there are atoms");
         return Err(RequestError::UnknownAtom { id: pattern.to_owned(), nearest: nearest.clone() });
     }
     Ok(matching)
+}
+
+/// The other id of a form that both models have.
+pub(crate) fn id_in_openacc(id: &str) -> Option<String> {
+    let atom = Atom::from_id(id)
+        .filter(|atom| id.starts_with("form.omp.") && atom.since_in(Model::OpenAcc).is_some())?;
+    Some(atom.id_in(Model::OpenAcc))
 }
 
 /// The atoms behind an id, if all of them are generated.
@@ -73,7 +85,7 @@ pub(crate) fn known_ids() -> Vec<String> {
 
 /// Whether the language has the atoms, and in one construct. A `std::complex` can be in no reduction.
 pub(crate) fn exist_together(atoms: &[Atom], language: Language) -> bool {
-    let reduces = atoms.iter().any(|atom| atom.clause() == Some(ClauseKind::Reduction));
+    let reduces = atoms.iter().any(|atom| atom.clause().map(ClauseKind::core) == Some(ClauseKind::Reduction));
     atoms.iter().all(|atom| atom.exists_in(language))
         && !(language == Language::Cxx && reduces && atoms.contains(&Form::Complex.into()))
 }

@@ -103,7 +103,10 @@ impl Request {
         if allowed.is_empty() && !wanted_patterns.is_empty() {
             return Err(RequestError::NothingSeeded);
         }
-        let seeded = wanted_patterns.iter().flat_map(|entry| entry.wanted.atoms());
+        let seeded = wanted_patterns
+            .iter()
+            .flat_map(|entry| entry.wanted.atoms())
+            .chain(allowed.iter().flat_map(Allowed::atoms));
         let asked = Arc::new(self.asked.iter().copied().chain(seeded).collect());
         Ok(Request { wanted_patterns: allowed.into(), asked, ..self })
     }
@@ -112,7 +115,9 @@ impl Request {
     pub fn rules_out(&self, wanted_patterns: &[WantedPattern]) -> BTreeSet<&'static str> {
         let ruled_out = wanted_patterns.iter().flat_map(|WantedPattern { wanted, .. }| {
             let is_allowed = move |atom, part: &InLanguage| {
-                seeded::is_allowed(&self.constraints, part, wanted.translated(atom, part.language))
+                wanted
+                    .counterpart(atom, part.language, part.newest.model())
+                    .is_some_and(|atom| seeded::is_allowed(&self.constraints, part, atom))
             };
             wanted
                 .atoms()

@@ -11,7 +11,7 @@ const MOST_COMBINATIONS: usize = 20_000;
 const MOST_WEIGHT: f64 = 1e6;
 /// Each costs a comparison with every id.
 const MOST_MISTAKES: usize = 20;
-const FAMILIES: &[&str] = &["omp.", "base.", "form.", "pair."];
+const FAMILIES: &[&str] = &["omp.", "acc.", "base.", "form.", "pair."];
 
 /// Atoms that one case is to hold together.
 pub(crate) struct Entry {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use offuzz_grammar::pattern::{Fact, Site};
-use offuzz_grammar::{Atom, Leaf, Pattern};
+use offuzz_grammar::{Atom, Leaf, Model, Pattern};
 
 use crate::files::{self, Kind};
 use crate::input::{self, Content};
@@ -83,11 +83,12 @@ impl Sources {
     }
 
     /// In the order of files and lines. Triggers are learnt on a device, so only offloaded code counts. How the program is
-    /// built is not known, and is taken to be as the pattern asks.
-    pub fn places_of(&self, pattern: &Pattern) -> BTreeSet<Place> {
+    /// built is not known, and is taken to be as the pattern asks. Only the directives of `model` count.
+    pub fn places_of(&self, pattern: &Pattern, model: Model) -> BTreeSet<Place> {
         let sources = self.sources.iter().filter(|source| pattern.is_about(source.language));
         let all = sources.flat_map(|source| {
-            let constructs = Vec::from_iter(source.constructs.iter().flat_map(Construct::flattened));
+            let outermost = source.constructs.iter().filter(|construct| construct.model == model);
+            let constructs = Vec::from_iter(outermost.flat_map(Construct::flattened));
             holders(pattern, &constructs)
         });
         all.map(|construct| Place { file: construct.path.to_path_buf(), line: construct.line }).collect()
@@ -123,13 +124,15 @@ fn without_host_procedure(site: &Site) -> Vec<Site> {
 }
 
 fn weight(site: &Site) -> (bool, usize) {
-    let only_holds_data = matches!(site.directives.with[..], [Leaf::EnterData | Leaf::ExitData]);
+    let only_holds_data =
+        matches!(site.directives.with[..], [leaf] if matches!(leaf.core(), Leaf::EnterData | Leaf::ExitData));
     (!only_holds_data, site.facts.len() + site.items.iter().map(|item| item.0.len()).sum::<usize>())
 }
 
 fn fits_among<'a>(site: &Site, constructs: &[&'a Construct]) -> Vec<Fit<'a>> {
-    let is_offloaded =
-        |it: &&&Construct| (it.is_on_device || it.moves_data()) && !it.is_translated && !it.leaves.is_empty();
+    let is_offloaded = |it: &&&Construct| {
+        (it.is_on_device || it.moves_data() || it.model == Model::OpenAcc) && !it.leaves.is_empty()
+    };
     let admitted = constructs.iter().filter(is_offloaded).filter(|it| site.directives.admit(it.leaves));
     let mut fits = Vec::from_iter(admitted.flat_map(|construct| fits_of(site, construct)));
     // A fact of code holds for every construct around that code.

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, ClauseKind, Leaf, MapType};
 
@@ -32,11 +33,21 @@ impl Protections {
     }
 
     fn add(&mut self, construct: &Construct, around: &str) {
-        let path =
-            if construct.moves_data() { around.into() } else { format!("{around}{:?}", construct.leaves) };
-        self.waits +=
-            usize::from(matches!(construct.leaves, [Leaf::Barrier | Leaf::Taskwait | Leaf::Taskgroup]));
-        let is_deferred = construct.has(Fact::clause(ClauseKind::Nowait)) || construct.leaves == [Leaf::Task];
+        let has = |kind: AccKind| construct.has(Fact::clause(kind.into()));
+        // Each of these may be what keeps a loop or a region from running in parallel.
+        let limits = [AccKind::Seq, AccKind::Auto, AccKind::NumGangs].map(has);
+        let path = if construct.moves_data() {
+            around.into()
+        } else {
+            format!("{around}{:?}{limits:?}", construct.leaves)
+        };
+        self.waits += usize::from(
+            [Leaf::Barrier, Leaf::Taskwait, Leaf::Taskgroup].into_iter().any(|leaf| construct.is(leaf))
+                || has(AccKind::Wait),
+        );
+        let is_deferred = construct.has(Fact::clause(ClauseKind::Nowait))
+            || has(AccKind::Async)
+            || construct.leaves == [Leaf::Task];
         let is_team = construct.leaves.last() == Some(&Leaf::Parallel);
         self.has_concurrency |= (is_deferred || is_team) && construct.operands.iter().any(|it| it.is_written);
         for Operand { name, facts, listings, is_used, is_used_directly, is_written, .. } in
@@ -46,6 +57,10 @@ impl Protections {
                 Atom::Clause(ClauseKind::From),
                 Atom::MapType(MapType::From),
                 Atom::MapType(MapType::Tofrom),
+                AccKind::Copy.into(),
+                AccKind::Copyout.into(),
+                AccKind::UpdateSelf.into(),
+                AccKind::Host.into(),
             ];
             let is_copied_back = returns.into_iter().any(|atom| facts.contains(&Fact::Atom(atom)));
             if construct.is_on_device && *is_used || construct.moves_data() && is_copied_back {

@@ -12,7 +12,7 @@ const MOST_QUOTED: usize = 100;
 #[derive(Debug)]
 pub struct Mistakes(pub(crate) Vec<String>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Remark {
     path: PathBuf,
     line: Option<usize>,

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use offuzz_grammar::pattern::Site;
-use offuzz_grammar::{Atom, Language};
+use offuzz_grammar::{Atom, Language, Model};
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::input::{Content, Input};
 use crate::remark::printable;
 use crate::shares::nests;
-use crate::vocabulary::{CLAUSE, DIRECTIVE, Id, id_of, why_not_generated};
+use crate::vocabulary::{Id, id_of, why_not_generated};
 
 const MOST_COMBINATIONS: usize = 30;
 
@@ -20,8 +21,10 @@ const MOST_COMBINATIONS: usize = 30;
 pub struct Reading {
     pub files: usize,
     pub files_with_directives: usize,
-    /// Each place where one of OpenMP is written, without those that end a construct.
+    /// Each place where one is written, without those that end a construct.
     pub directives: usize,
+    /// How many of those are OpenACC's.
+    pub openacc_directives: usize,
     /// The uses of macros whose definitions hold a directive.
     pub from_macros: usize,
     /// The directives in branches that the build leaves out.
@@ -41,6 +44,7 @@ impl Reading {
             self.files += 1;
             self.files_with_directives += usize::from(source.counts.written + source.counts.from_macros > 0);
             self.directives += source.counts.written;
+            self.openacc_directives += source.counts.of_openacc;
             self.from_macros += source.counts.from_macros;
             self.left_out += source.counts.left_out;
         }
@@ -49,7 +53,11 @@ impl Reading {
 
 impl std::fmt::Display for Reading {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let directives = counted(self.directives, "OpenMP directive");
+        let directives = match (self.directives - self.openacc_directives, self.openacc_directives) {
+            (of_openmp, 0) => counted(of_openmp, "OpenMP directive"),
+            (0, of_openacc) => counted(of_openacc, "OpenACC directive"),
+            (of_openmp, of_openacc) => format!("{of_openmp} OpenMP and {of_openacc} OpenACC directives"),
+        };
         write!(out, "{directives} in {} of {}", self.files_with_directives, counted(self.files, "file"))?;
         for (count, what) in [
             (self.from_macros, "more where macros are used"),
@@ -111,7 +119,7 @@ pub(crate) fn text(path: &Path, inputs: &[Input], passed_over: usize) -> String 
 pub(crate) fn why_nothing(inputs: &[Input]) -> String {
     let ids = Tally::of(inputs).ids();
     if ids.is_empty() {
-        return "it has no atom, OpenMP directive or finding that offuzz knows; give C, C++ or Fortran source with \
+        return "it has no atom, directive or finding that offuzz knows; give C, C++ or Fortran source with \
                 directives, a finding, or a list with ids from `offuzz atoms`"
             .into();
     }
@@ -144,7 +152,8 @@ impl Tally {
             Content::Program { header, source } => {
                 let is_combination =
                     |nest: &&Vec<&Site>| nest.len() + nest[0].atoms(source.language).count() > 2;
-                for nest in nests(&source.sites()).iter().filter(is_combination) {
+                let sites = Vec::from_iter(Model::VARIANTS.iter().flat_map(|&model| source.sites(model)));
+                for nest in nests(&sites).iter().filter(is_combination) {
                     let spelled: Vec<_> = nest.iter().map(|site| spelled(site, source.language)).collect();
                     *self.combinations.entry(spelled.join(" > ")).or_default() += 1;
                 }
@@ -170,7 +179,7 @@ fn spelled(site: &Site, language: Language) -> String {
     let is_implied =
         |id: &str| all.iter().any(|part| part.strip_prefix(id).is_some_and(|rest| rest.starts_with('.')));
     let mut ids: Vec<_> = all.iter().filter(|id| !is_implied(id)).collect();
-    ids.sort_by_key(|id| (!id.starts_with(DIRECTIVE), !id.starts_with(CLAUSE)));
+    ids.sort_by_key(|id| (!id.contains(".directive."), !id.contains(".clause.")));
     let text = ids.iter().filter_map(|id| id.splitn(3, '.').last()).collect::<Vec<_>>().join(" + ");
     if text.is_empty() { "(not generated)".into() } else { text }
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use offuzz_generator::{Wanted, WantedPattern};
 use offuzz_grammar::pattern::Site;
-use offuzz_grammar::{Atom, Language, Pattern};
+use offuzz_grammar::{Atom, Language, Model, Pattern};
+use strum::VariantArray;
 
 use crate::input::{Content, Input};
 use crate::source::Source;
@@ -25,6 +26,10 @@ const COMMONPLACE: &[&str] = &[
     "omp.clause.map.to",
     "omp.clause.map.from",
     "omp.clause.map.tofrom",
+    "acc.directive.parallel",
+    "acc.clause.copy",
+    "acc.clause.copyin",
+    "acc.clause.copyout",
 ];
 
 /// Each file has the same share, but programs pool theirs, so that what they repeat does not crowd out the rest.
@@ -68,18 +73,24 @@ pub(crate) fn wanted_patterns(inputs: &[Input]) -> Vec<WantedPattern> {
         .collect()
 }
 
-/// What one program asks for, with weights: each of its nests, itself if it is small, and the atoms of its header.
+/// What one program asks for, with weights: each of its nests, its part in each model if that is small, and the atoms of its header.
 fn patterns(header: &[Id], source: &Source) -> Vec<(f64, Pattern)> {
-    let sites = source.sites();
     let pattern = |ids: &[Id], sites| Pattern { sites, ..Pattern::of_atoms(source.language, atoms(ids)) };
     let subject = if header.len() <= SMALL_HEADER { header } else { &[] };
-    let mut patterns: Vec<_> = nests(&sites)
-        .iter()
-        .map(|nest| (interest(nest, source.language), pattern(subject, vec![nested(nest)])))
-        .collect();
-    let of_nests: f64 = patterns.iter().map(|(weight, _)| weight).sum();
-    if sites.is_empty() && !subject.is_empty() || !sites.is_empty() && size(&sites) <= SMALL_FILE {
-        patterns.push((of_nests.max(1.0), pattern(subject, sites.clone())));
+    let (mut patterns, mut of_nests) = (Vec::new(), 0.0_f64);
+    for sites in Model::VARIANTS.iter().map(|&model| source.sites(model)) {
+        let weighted =
+            |nest: &Vec<&Site>| (interest(nest, source.language), pattern(subject, vec![nested(nest)]));
+        let each_nest = Vec::from_iter(nests(&sites).iter().map(weighted));
+        let weight: f64 = each_nest.iter().map(|(weight, _)| weight).sum();
+        patterns.extend(each_nest);
+        of_nests += weight;
+        if (1..=SMALL_FILE).contains(&size(&sites)) {
+            patterns.push((weight.max(1.0), pattern(subject, sites)));
+        }
+    }
+    if patterns.is_empty() && !subject.is_empty() {
+        patterns.push((1.0, pattern(subject, Vec::new())));
     }
     let each = of_nests.max(1.0) / (4 * header.len().max(1)) as f64;
     patterns.extend(header.iter().map(|&id| (each, pattern(&[id], Vec::new()))));

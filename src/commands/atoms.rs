@@ -41,7 +41,7 @@ pub(crate) fn list(args: Args) -> Result<()> {
         [
             atom.id,
             joined(atom.languages, ","),
-            joined(atom.since, ""),
+            joined(atom.models.iter().map(|(model, since)| format!("{} {since}", model.title())), ", "),
             joined(atom.section, ""),
             if atom.generated { "yes" } else { "no" }.into(),
             atom.description

@@ -115,11 +115,14 @@ fn a_compilation_database_gives_files_headers_and_branches() {
 fn what_is_not_read_is_said() {
     let rig = Rig::new();
     rig.write("a.fpp", "subroutine s\n$:GPU_PARALLEL_LOOP(collapse=3)\n@:ALLOCATE(a)\nend\n");
-    rig.write("b.f90", "!$acc atomic capture\nend\n");
+    rig.write("b.f90", "!$acc atomic captur\nend\n");
     let warnings = rig.json("near .")["warnings"].to_string();
-    for phrase in
-        ["a.fpp:2: this call of a Fypp macro", "run `fypp` first", "(in 2 places)", "b.f90:1: this OpenACC"]
-    {
+    for phrase in [
+        "a.fpp:2: this call of a Fypp macro",
+        "run `fypp` first",
+        "(in 2 places)",
+        "b.f90:1: unknown OpenACC clause",
+    ] {
         assert!(warnings.contains(phrase), "{phrase} in {warnings}");
     }
     rig.write("notes.txt", "nothing");

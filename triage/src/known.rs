@@ -50,7 +50,9 @@ impl KnownFinding {
     fn matches(&self, sources: &Sources) -> Vec<Match> {
         let (finding, mut places) = (&self.finding, Vec::<(Place, &Pattern)>::new());
         for trigger in self.triggers() {
-            places.extend(sources.places_of(trigger).into_iter().map(|place| (place, trigger)));
+            places.extend(
+                sources.places_of(trigger, finding.openmp.model()).into_iter().map(|place| (place, trigger)),
+            );
         }
         places.sort_by(|left, right| left.0.cmp(&right.0));
         places.dedup_by(|later, first| later.0 == first.0);

@@ -1,8 +1,13 @@
 //! Mutations of directives, and of how they nest.
 
-use offuzz_grammar::{Case, Clause, ClauseKind, Construct, DIRECTIVES, Leaf, MapType, Role, Stmt};
+use offuzz_grammar::{Case, Clause, ClauseKind, Construct, DIRECTIVES, Leaf, MapType, Model, Role, Stmt};
 
 use super::Mutator;
+
+/// Those of the case's model.
+fn directives(case: &Case) -> impl Iterator<Item = &'static [Leaf]> {
+    DIRECTIVES.iter().copied().filter(|leaves| leaves[0].model().is_none_or(|model| model == case.model()))
+}
 
 impl Mutator<'_> {
     /// Another directive that has a leaf in common with this one, or its kind of block.
@@ -10,7 +15,7 @@ impl Mutator<'_> {
         let (number, mut construct) =
             self.any_construct(case, |construct| !construct.outermost().is_standalone())?;
         let kind = |leaves: &[Leaf]| {
-            let (outermost, innermost) = (leaves[0], leaves[leaves.len() - 1]);
+            let (outermost, innermost) = (leaves[0].core(), leaves[leaves.len() - 1]);
             (
                 outermost == Leaf::Target,
                 outermost.moves_data_only(),
@@ -19,7 +24,7 @@ impl Mutator<'_> {
             )
         };
         let fits = |leaves: &&[Leaf]| kind(leaves) == kind(&construct.leaves) && !leaves[0].is_standalone();
-        let leaves = self.dice.any(&Vec::from_iter(DIRECTIVES.iter().copied().filter(fits)))?;
+        let leaves = self.dice.any(&Vec::from_iter(directives(case).filter(fits)))?;
         construct.leaves = leaves.to_vec();
         construct.clauses.retain(|clause| {
             clause.kind.goes_on_any(leaves, case.version)
@@ -37,8 +42,9 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Puts a statement into a new construct: a data region, a task, a loop's directive.
+    /// Puts a statement into a new construct: a data region, a task, a loop's directive. Only in OpenMP.
     pub(super) fn wrap(&mut self, case: &mut Case) -> Option<()> {
+        (case.model() == Model::OpenMp).then_some(())?;
         let (outer, construct) = self.any_construct(case, |_| true)?;
         let number = outer + self.dice.below(case.statements()[outer].size());
         case.statements()[number].signature().is_none().then_some(())?;
@@ -53,7 +59,7 @@ impl Mutator<'_> {
                 && !leaves[0].is_procedure()
                 && (is_loop || !leaves[leaves.len() - 1].takes_loop())
         };
-        let leaves = self.dice.any(&Vec::from_iter(DIRECTIVES.iter().copied().filter(fits)))?;
+        let leaves = self.dice.any(&Vec::from_iter(directives(case).filter(fits)))?;
         let mut clauses = Vec::new();
         if leaves[0].moves_data_only() {
             let variable =

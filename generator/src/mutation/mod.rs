@@ -7,6 +7,7 @@ mod rewrite;
 mod syntax_forms;
 mod values;
 
+use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::{
     Action, Case, Clause, ClauseKind, Construct, Expr, Language, Leaf, MapType, Model, Role, Scalar, Stmt,
     Type, Version,
@@ -14,7 +15,7 @@ use offuzz_grammar::{
 use offuzz_oracle::{Expectation, interpret};
 
 use crate::builder::Builder;
-use crate::constraints::Task;
+use crate::constraints::{InLanguage, Task};
 use crate::dice::Dice;
 use crate::features::Features;
 pub(crate) use operands::{Operand, VARIED_FACTS};
@@ -64,14 +65,18 @@ struct Mutator<'a> {
 /// A reduced case with what a campaign's cases have: a region that measures where it runs, and a look at each
 /// variable at the end. `None` if the case is not legal in this language, up to this version.
 pub(crate) fn readied(case: &Case, language: Language, newest: Version) -> Option<Case> {
+    (case.model() == newest.model()).then_some(())?;
     let mut case = Case { version: case.version.min(newest), ..case.clone() };
     if !interpret(&case, language).ok()?.measures_device(&case) {
         let flag = case.ids().find(|&id| case[id].role == Role::HostFlag);
         let flag = flag.unwrap_or_else(|| case.declare("on_host", Type::Scalar(Scalar::I32), Role::HostFlag));
-        let map = Clause::new(ClauseKind::Map).with(MapType::Tofrom).on([flag]);
+        let (leaf, map) = match case.model() {
+            Model::OpenMp => (Leaf::Target, Clause::new(ClauseKind::Map).with(MapType::Tofrom)),
+            Model::OpenAcc => (Leaf::Acc(AccLeaf::Serial), AccKind::Copy.clause()),
+        };
         case.body.extend([
             Stmt::Assign { place: flag.into(), value: Expr::constant(Scalar::I32, -1) },
-            Stmt::Omp(Construct::new(&[Leaf::Target], vec![map], vec![Stmt::Probe(flag)])),
+            Stmt::Omp(Construct::new(&[leaf], vec![map.on([flag])], vec![Stmt::Probe(flag)])),
             Stmt::Observe(flag.into()),
         ]);
     }
@@ -100,7 +105,8 @@ pub(crate) fn mutant<'a>(
     language: Language,
     mut dice: impl Iterator<Item = Dice<'a>>,
 ) -> Option<(Case, Expectation)> {
-    let donors = dice.by_ref().take(DONORS).map(|dice| donor(task, language, parent.version, dice)).collect();
+    let donors =
+        dice.by_ref().take(DONORS).filter_map(|dice| donor(task, language, parent.version, dice)).collect();
     let mut mutator = Mutator { dice: dice.next()?, language, task, donors };
     let mut mutated: Option<(Case, Expectation)> = None;
     for _ in 0..mutator.dice.weighted(CHANGES)? {
@@ -110,7 +116,11 @@ pub(crate) fn mutant<'a>(
     mutated.filter(|(case, _)| case != parent)
 }
 
-fn donor(task: &Task, language: Language, version: Version, mut dice: Dice) -> Case {
+fn donor(task: &Task, language: Language, version: Version, mut dice: Dice) -> Option<Case> {
+    if version.model() == Model::OpenAcc {
+        let part = InLanguage { language, newest: version, wanted: Vec::new() };
+        return task.constraints.grow_openacc(&part, &[], false, dice).map(|(case, _)| case);
+    }
     let features = Features::draw(
         &mut dice,
         task.required,
@@ -122,7 +132,7 @@ fn donor(task: &Task, language: Language, version: Version, mut dice: Dice) -> C
     let mut builder = Builder::new(dice, features, language, version);
     builder.style.variety = 100;
     builder.build();
-    builder.case
+    Some(builder.case)
 }
 
 impl Mutator<'_> {
@@ -146,7 +156,7 @@ impl Mutator<'_> {
     }
 
     fn swap_version(&mut self, case: &mut Case) -> Option<()> {
-        case.version = self.dice.pick(Model::OpenMp.versions()).min(self.task.newest);
+        case.version = self.dice.pick(case.model().versions()).min(self.task.newest);
         Some(())
     }
 

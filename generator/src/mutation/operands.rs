@@ -54,7 +54,7 @@ impl Operand {
             Fact::InRecord => wrap_whole(case, variable)?,
             Fact::Allocated => make_dynamic(case, variable, Indirection::usual_in(language))?,
             UNMAPPED => case.edit_construct(self.number, |construct| {
-                construct.unlist(variable, |clause| clause.kind == ClauseKind::Map)
+                construct.unlist(variable, |clause| clause.is(ClauseKind::Map))
             }),
             Fact::Offset => self.change_section(case, |triplet| {
                 let count = triplet.count.clone().offset(-1);

@@ -1,6 +1,6 @@
 //! Any of the generator's rewrites as a mutation, so that a new one needs no second form here.
 
-use offuzz_grammar::{Atom, Case, Role, VarId};
+use offuzz_grammar::{Atom, Case, Model, Role, VarId};
 use offuzz_oracle::{Evidence, Expectation, interpret};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -14,8 +14,9 @@ use crate::rewrites::REWRITES;
 use crate::rewrites::comes_by_rewrite;
 
 impl Mutator<'_> {
-    /// Brings in an atom that the case lacks: a structure, a function, a block, a task.
+    /// Brings in an atom that the case lacks: a structure, a function, a block, a task. Only in OpenMP.
     pub(super) fn rewrite(&mut self, case: &mut Case) -> Option<()> {
+        (case.model() == Model::OpenMp).then_some(())?;
         case.close();
         let (language, version, held) = (self.language, case.version, case.atoms(self.language));
         let excluded = &self.task.constraints.excluded;

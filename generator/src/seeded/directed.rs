@@ -22,8 +22,8 @@ const TREES_IN_ROUND: usize = 24;
 /// After so many rounds, a part of a source's pattern will do.
 const ROUNDS_AT_NESTS: u32 = 2;
 /// The same for listed atoms, which are few, and are each meant.
-const ROUNDS_AT_LIST: u32 = 12;
-const ROUNDS_AT_EFFECT: u32 = 4;
+pub(super) const ROUNDS_AT_LIST: u32 = 12;
+pub(super) const ROUNDS_AT_EFFECT: u32 = 4;
 /// When none has given a case with any of the pattern.
 const ROUNDS: u32 = 40;
 /// More atoms than this crowd each other out, so each case takes another subset.
@@ -206,40 +206,6 @@ impl Search<'_> {
         best.map(|(_, builder)| builder)
     }
 
-    /// Changes the case's operands to fit the pattern's, one fact at a time, where that raises its score.
-    fn fit_operands(&self, case: &mut Case, mut expectation: Expectation) -> Expectation {
-        let language = self.pattern.language;
-        let score = |case: &Case| self.pattern.score(&Outline::of(case, language));
-        let mut changes = Vec::new();
-        for (index, operand) in Operand::all_in(case).iter().enumerate() {
-            let listed = operand.clause.map_or(Fact::Stored, Fact::clause);
-            for item in items(&self.pattern).filter(|item| asks_for(item, listed)) {
-                let lacking = Vec::from_iter(item.facts().filter(|fact| !operand.facts.contains(fact)));
-                // A map is the most common clause and the least telling.
-                let rank = (operand.clause == Some(ClauseKind::Map), lacking.len());
-                let varied = (0..VARIED_FACTS.len()).filter(|&nth| lacking.contains(&VARIED_FACTS[nth]));
-                changes.extend(varied.map(|nth| (rank, index, nth)));
-            }
-        }
-        changes.sort();
-        changes.dedup();
-        let mut best = score(case);
-        for (_, index, nth) in changes.into_iter().take(TRIES_AT_OPERANDS) {
-            let (mut new, operands) = (case.clone(), Operand::all_in(case));
-            if operands
-                .get(index)
-                .and_then(|operand| operand.give(&mut new, language, VARIED_FACTS[nth]))
-                .is_some()
-                && score(&new) > best
-                && let Some(accepted) = self.task.accept(&mut new, language)
-                && accepted.evidence == expectation.evidence
-            {
-                (best, expectation, *case) = (score(&new), accepted, new);
-            }
-        }
-        expectation
-    }
-
     fn finish(&self, mut builder: Builder, demands_effect: bool) -> Option<Finished> {
         let language = self.pattern.language;
         let mut expectation =
@@ -252,7 +218,7 @@ impl Search<'_> {
             let is_served = |case: &Case, new: &Expectation, atom| atom != missing || has(case, new, atom);
             expectation = builder.rewrite(REWRITES, expectation, &is_served, self.task.constraints);
         }
-        let expectation = self.fit_operands(&mut builder.case, expectation);
+        let expectation = fit_operands(self.task, &self.pattern, &mut builder.case, expectation);
         let (case, outline) = (&builder.case, Outline::of(&builder.case, language));
         let score = self.pattern.score(&outline);
         let affects_result = demands_effect
@@ -263,4 +229,42 @@ impl Search<'_> {
             && self.task.constraints.admits_case(case, language))
         .then_some(Finished { case: builder.case, expectation, score, affects_result })
     }
+}
+
+/// Changes the case's operands to fit the pattern's, one fact at a time, where that raises its score.
+pub(super) fn fit_operands(
+    task: &Task,
+    pattern: &Pattern,
+    case: &mut Case,
+    mut expectation: Expectation,
+) -> Expectation {
+    let language = pattern.language;
+    let score = |case: &Case| pattern.score(&Outline::of(case, language));
+    let mut changes = Vec::new();
+    for (index, operand) in Operand::all_in(case).iter().enumerate() {
+        let listed = operand.clause.map_or(Fact::Stored, Fact::clause);
+        for item in items(pattern).filter(|item| asks_for(item, listed)) {
+            let lacking = Vec::from_iter(item.facts().filter(|fact| !operand.facts.contains(fact)));
+            // A map is the most common clause and the least telling.
+            let rank = (operand.clause.map(ClauseKind::core) == Some(ClauseKind::Map), lacking.len());
+            let varied = (0..VARIED_FACTS.len()).filter(|&nth| lacking.contains(&VARIED_FACTS[nth]));
+            changes.extend(varied.map(|nth| (rank, index, nth)));
+        }
+    }
+    changes.sort();
+    changes.dedup();
+    let mut best = score(case);
+    for (_, index, nth) in changes.into_iter().take(TRIES_AT_OPERANDS) {
+        let (mut new, operands) = (case.clone(), Operand::all_in(case));
+        if operands
+            .get(index)
+            .and_then(|operand| operand.give(&mut new, language, VARIED_FACTS[nth]))
+            .is_some()
+            && score(&new) > best
+            && let Some(accepted) = task.accept_fitted(&mut new, language, &expectation)
+        {
+            (best, expectation, *case) = (score(&new), accepted, new);
+        }
+    }
+    expectation
 }

@@ -1,7 +1,9 @@
 //! Cases for a request that has seeds: each case draws one [`WantedPattern`], and is grown towards it or
 //! mutated from its finding's case.
 
+mod counterparts;
 mod directed;
+mod openacc;
 mod stored;
 mod wanted;
 
@@ -32,7 +34,7 @@ const STRIDES: usize = 32;
 #[derive(Clone, Debug)]
 pub(crate) struct Allowed {
     weight: u32,
-    /// One for each language that it gives cases in.
+    /// One for each language and model that it gives cases in.
     plans: Vec<Plan>,
 }
 
@@ -73,7 +75,7 @@ impl Allowed {
         entry: &WantedPattern,
     ) -> Option<Allowed> {
         let plan = |part: &InLanguage| {
-            let mut pattern = entry.wanted.pattern(part.language);
+            let mut pattern = entry.wanted.pattern(part.language, part.newest.model());
             pattern.retain_atoms(|atom| is_allowed(constraints, part, atom));
             let parent = match &entry.wanted {
                 Wanted::Finding { case, .. } => readied(case, part.language, part.newest),
@@ -81,15 +83,27 @@ impl Allowed {
             };
             Plan { part: part.clone(), pattern, parent }
         };
-        let mut plans: Vec<_> = match parts.iter().find(|part| Some(part.language) == entry.wanted.language())
-        {
-            Some(part) => vec![plan(part)],
-            None => parts.iter().map(plan).collect(),
-        };
+        // A seed serves another model or language only if the request lacks its own.
+        let (model, language) = (entry.wanted.model(), entry.wanted.language());
+        let parts = preferring(parts.iter().collect(), |part| Some(part.newest.model()) == model);
+        let parts = preferring(parts, |part| Some(part.language) == language);
+        let mut plans: Vec<_> = parts.into_iter().map(plan).collect();
         let most = plans.iter().map(|plan| plan.pattern.full_score()).max().filter(|&most| most > 0)?;
         plans.retain(|plan| plan.pattern.full_score() == most);
         (entry.weight > 0).then_some(Allowed { weight: entry.weight, plans })
     }
+
+    pub(crate) fn atoms(&self) -> impl Iterator<Item = Atom> {
+        self.plans.iter().flat_map(|plan| plan.pattern.atoms())
+    }
+}
+
+/// The parts that suit, or all if none does.
+fn preferring(mut parts: Vec<&InLanguage>, suits: impl Fn(&InLanguage) -> bool) -> Vec<&InLanguage> {
+    if parts.iter().any(|part| suits(part)) {
+        parts.retain(|part| suits(part));
+    }
+    parts
 }
 
 /// The plan that a seed draws. `stream` is that of its random numbers.
@@ -126,10 +140,6 @@ pub(crate) fn generate(
         return constraints.generate_in(part, seed, stream);
     }
     pattern.retain_atoms(|atom| !constraints.excluded.contains(&atom));
-    if newest.model() == Model::OpenAcc {
-        let wanted = Vec::from_iter(pattern.atoms().into_iter().map(|atom| vec![atom]));
-        return constraints.generate_in(&InLanguage { wanted, ..part.clone() }, seed, stream);
-    }
     let parent = parent.as_ref().and_then(|case| match case.version > newest {
         true => readied(case, language, newest).map(Cow::Owned),
         false => Some(Cow::Borrowed(case)),
@@ -146,6 +156,9 @@ pub(crate) fn generate(
             holds(&case.atoms(language), required).then_some((case, expectation, tries))
         })
     });
-    let (case, expectation, attempts) = mutated.or_else(|| directed::grow(&task, pattern, &mut bytes))?;
+    let (case, expectation, attempts) = mutated.or_else(|| match newest.model() {
+        Model::OpenMp => directed::grow(&task, pattern, &mut bytes),
+        Model::OpenAcc => openacc::grow(&task, part, &pattern, &mut bytes),
+    })?;
     Some(Generated { seed, language, case, expectation, attempts })
 }

@@ -1,7 +1,9 @@
 //! What a seed asks for.
 
-use offuzz_grammar::{Atom, AtomSet, Case, DIRECTIVES, Language, Pattern};
+use offuzz_grammar::{Atom, AtomSet, Case, DIRECTIVES, Language, Model, Pattern};
 use serde::Serialize;
+
+use super::counterparts::{nearest, nearest_pattern};
 
 /// What some share of the cases should be like.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -46,20 +48,43 @@ impl Wanted {
         }
     }
 
-    /// The wanted pattern for cases in this language.
-    pub(super) fn pattern(&self, language: Language) -> Pattern {
-        match self {
+    /// `None` if both models have all that it names.
+    pub fn model(&self) -> Option<Model> {
+        if let Wanted::Finding { case, .. } = self {
+            return Some(case.model());
+        }
+        let atoms = self.atoms();
+        let lacks_some = |model| atoms.iter().any(|atom| atom.since_in(model).is_none());
+        // A source in OpenACC may have features that are generated only in OpenMP.
+        if lacks_some(Model::OpenMp) {
+            Some(Model::OpenAcc)
+        } else {
+            lacks_some(Model::OpenAcc).then_some(Model::OpenMp)
+        }
+    }
+
+    /// The wanted pattern for cases in this language and model.
+    pub(super) fn pattern(&self, language: Language, model: Model) -> Pattern {
+        let pattern = match self {
             Wanted::Atoms { atoms } => Pattern::of_atoms(language, atoms.clone()),
             Wanted::Pattern { pattern } => {
                 let anywhere = pattern.anywhere.iter().map(|&atom| self.translated(atom, language)).collect();
                 Pattern { language, anywhere, ..pattern.clone() }
             }
             Wanted::Finding { case, .. } => Pattern::of_case(case, language),
-        }
+        };
+        let is_of_other_model = self.language().is_some() && self.model().is_some_and(|own| own != model);
+        if is_of_other_model { nearest_pattern(&pattern, model) } else { pattern }
+    }
+
+    /// What stands for one of its atoms in this language and model, if anything does.
+    pub(crate) fn counterpart(&self, atom: Atom, language: Language, model: Model) -> Option<Atom> {
+        let atom = self.translated(atom, language);
+        if self.language().is_some() { nearest(atom, model, language) } else { Some(atom) }
     }
 
     /// A source's `do` is C's `for`, but a list that names one means that one.
-    pub(crate) fn translated(&self, atom: Atom, language: Language) -> Atom {
+    fn translated(&self, atom: Atom, language: Language) -> Atom {
         match atom {
             Atom::Directive(index, _) if self.language().is_some() => {
                 Atom::directive(DIRECTIVES[index], language)

@@ -42,7 +42,8 @@ pub(super) fn followed(files: &[Described]) -> Vec<Vec<Construct>> {
 }
 
 fn is_orphan(construct: &Construct) -> bool {
-    let is_of_host = |leaf: Leaf| matches!(leaf, Leaf::Target | Leaf::Requires) || leaf.moves_data_only();
+    let is_of_host =
+        |leaf: Leaf| matches!(leaf.core(), Leaf::Target | Leaf::Requires) || leaf.moves_data_only();
     construct.leaves.first().is_some_and(|&leaf| !is_of_host(leaf) && !leaf.is_procedure())
 }
 
@@ -58,7 +59,7 @@ impl Calls<'_> {
 
     fn follow(&mut self, construct: &mut Construct, is_inside_kernel: bool) {
         let begins_device =
-            construct.leaves.first().is_some_and(|&leaf| leaf == Leaf::Target || leaf.is_procedure());
+            construct.leaves.first().is_some_and(|&leaf| leaf.core() == Leaf::Target || leaf.is_procedure());
         construct.is_on_device = is_inside_kernel || begins_device;
         for inner in &mut construct.inner {
             self.follow(inner, construct.is_on_device);

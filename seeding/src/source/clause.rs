@@ -47,6 +47,12 @@ pub(super) fn read_all(
     clauses
 }
 
+/// The reduction operator of this name in any language.
+pub(super) fn operator(name: &str) -> Option<Reduction> {
+    let is_named = |op: &Reduction| Language::VARIANTS.iter().any(|&it| op.identifier(it) == Some(name));
+    Reduction::VARIANTS.iter().copied().find(is_named)
+}
+
 impl Reader<'_> {
     fn add(&mut self, holds: bool, id: Id) {
         self.clause.ids.extend(holds.then_some(id));
@@ -90,10 +96,8 @@ impl Reader<'_> {
         let mut pieces = split(modifiers, ",");
         if matches!(kind, Kind::Reduction | Kind::InReduction | Kind::TaskReduction) {
             let name = pieces.pop().unwrap_or_default().concat();
-            let is_named =
-                |op: &&Reduction| Language::VARIANTS.iter().any(|&it| op.identifier(it) == Some(&name));
-            match Reduction::VARIANTS.iter().find(is_named) {
-                Some(&op) => self.add_atom(true, Atom::Operator(kind, op)),
+            match operator(&name) {
+                Some(op) => self.add_atom(true, Atom::Operator(kind, op)),
                 None => self.add(!name.is_empty(), "omp.directive.declare_reduction"),
             }
         }

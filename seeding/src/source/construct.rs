@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use offuzz_grammar::pattern::{Fact, ItemShape, Site};
-use offuzz_grammar::{Atom, AtomSet, ClauseKind as Kind, Leaf};
+use offuzz_grammar::{Atom, AtomSet, ClauseKind as Kind, Leaf, Model};
 
 use super::scope::ProcedureId;
 use crate::vocabulary::{self, Id, id_of};
@@ -17,7 +17,7 @@ pub(crate) struct Construct {
     pub line: usize,
     /// Empty if the grammar has none for it.
     pub leaves: &'static [Leaf],
-    pub is_translated: bool,
+    pub model: Model,
     /// Those of its directive and its clauses, also where they are not generated.
     pub(super) ids: BTreeSet<Id>,
     /// Of its clauses and its loops.
@@ -67,6 +67,11 @@ impl Construct {
             || self.inner.iter().any(|inner| inner.uses(fact))
     }
 
+    /// Whether its first leaf is this one, or plays its part.
+    pub(crate) fn is(&self, leaf: Leaf) -> bool {
+        self.leaves.first().is_some_and(|own| own.core() == leaf)
+    }
+
     pub(crate) fn makes_calls(&self) -> bool {
         !self.code.calls.is_empty()
     }
@@ -109,7 +114,7 @@ impl Operand {
         let shape = |&clause: &Option<Kind>| {
             let mut facts = self.facts.clone();
             // What is only moved is moved alike, whatever it holds.
-            if matches!(clause, Some(Kind::Map | Kind::To | Kind::From)) {
+            if matches!(clause.map(Kind::core), Some(Kind::Map | Kind::To | Kind::From)) {
                 facts.retain(|fact| !matches!(fact, Fact::Scalar | Fact::Rank(1) | Fact::Real));
             }
             ItemShape::wanted(clause, &facts)

@@ -1,5 +1,6 @@
 //! What a directive lists, and which statements belong to it.
 
+use offuzz_grammar::openacc::AccLeaf;
 use offuzz_grammar::{ClauseKind as Kind, Language, Leaf};
 
 use super::directive_names::METADIRECTIVE;
@@ -14,12 +15,22 @@ pub(super) enum Extent {
 }
 
 impl Directive {
+    /// Whether its first leaf is this one, or plays its part.
+    pub(super) fn is(&self, leaf: Leaf) -> bool {
+        self.leaves.first().is_some_and(|own| *own == leaf || own.core() == leaf)
+    }
+
+    /// Whether it holds for the rest of the block that it stands in.
+    pub(super) fn takes_rest(&self) -> bool {
+        matches!(self.leaves, [Leaf::Acc(AccLeaf::Cache | AccLeaf::Declare)])
+    }
+
     pub(super) fn takes_loop(&self) -> bool {
         self.leaves.last().is_some_and(|leaf| leaf.takes_loop())
     }
 
     pub(super) fn declares_target(&self) -> bool {
-        matches!(self.leaves, [Leaf::DeclareTarget | Leaf::BeginDeclareTarget])
+        matches!(self.leaves, [Leaf::DeclareTarget | Leaf::BeginDeclareTarget | Leaf::Acc(AccLeaf::Routine)])
     }
 
     /// The names of variables and procedures in its lists.
@@ -29,18 +40,22 @@ impl Directive {
     }
 
     pub(super) fn clause(&self, kind: Kind) -> Option<&Clause> {
-        self.clauses.iter().find(|clause| clause.kind == Some(kind))
+        self.clauses.iter().find(|clause| clause.is(kind))
     }
 
     pub(super) fn extent(&self, language: Language) -> Extent {
         match (self.leaves, language) {
             ([Leaf::BeginDeclareTarget], _) => Extent::UntilEnd,
             ([Leaf::DeclareTarget], Language::C) if self.listed().next().is_none() => Extent::UntilEnd,
+            ([Leaf::Acc(AccLeaf::Routine)], Language::C) if self.argument.is_empty() => Extent::Statement,
+            _ if self.takes_rest() => Extent::Nothing,
             // What Fortran's `section` holds counts for the construct around it.
             ([], _) | ([Leaf::Section], Language::Fortran) => Extent::Nothing,
             ([Leaf::Ordered], _) if self.clause(Kind::Doacross).is_some() => Extent::Nothing,
             ([first, ..], _) if first.is_standalone() || first.is_procedure() => Extent::Nothing,
-            (_, Language::C) | ([Leaf::Atomic | Leaf::Dispatch], _) => Extent::Statement,
+            (_, Language::C) | ([Leaf::Atomic | Leaf::Acc(AccLeaf::Atomic) | Leaf::Dispatch], _) => {
+                Extent::Statement
+            }
             _ if self.takes_loop() => Extent::Statement,
             _ => Extent::UntilEnd,
         }

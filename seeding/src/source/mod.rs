@@ -2,6 +2,7 @@
 //!
 //! Each file is *prepared* (directives and the preprocessor's lines are set aside), parsed by tree-sitter into
 //! [`syntax`], and then *described*, with the declarations of the files that it includes or uses. Nothing is built.
+//! OpenMP and OpenACC are read apart, so the constructs of one never hold those of the other.
 
 mod c;
 mod calls;
@@ -25,13 +26,13 @@ mod syntax;
 mod tokens;
 mod walk;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use offuzz_grammar::Language;
 pub(crate) use offuzz_grammar::SourceForm as Form;
 use offuzz_grammar::pattern::Site;
+use offuzz_grammar::{Language, Model};
 use rayon::prelude::*;
 
 use crate::remark::Remark;
@@ -59,6 +60,8 @@ pub(crate) struct SourceFile {
 
 pub(crate) struct Source {
     pub language: Language,
+    /// Whether it has a directive or a runtime call of OpenACC.
+    has_openacc: bool,
     /// The outermost ones.
     pub constructs: Vec<Construct>,
     pub counts: Counts,
@@ -78,8 +81,12 @@ impl SourceFile {
 
 impl Source {
     /// What seeded cases should have. An orphaned directive counts inside its caller.
-    pub(crate) fn sites(&self) -> Vec<Site> {
-        self.constructs.iter().filter(|construct| !construct.is_orphaned).map(Construct::site).collect()
+    pub(crate) fn sites(&self, model: Model) -> Vec<Site> {
+        self.constructs
+            .iter()
+            .filter(|it| it.model == model && !it.is_orphaned)
+            .map(Construct::site)
+            .collect()
     }
 
     /// The atoms of every directive, also those that are not generated and so are in no site.
@@ -93,7 +100,7 @@ impl Source {
 pub(crate) fn form_by_directives(text: &str) -> Option<Form> {
     text.lines().find_map(|line| {
         let start: String = line.split_whitespace().flat_map(str::chars).take(10).collect();
-        match start.to_lowercase() {
+        match start.to_lowercase().replace("acc", "omp") {
             start if start == "#pragmaomp" => Some(Form::C),
             start if start.starts_with("!$omp") => Some(Form::FreeFortran),
             start if start.starts_with("c$omp") || start.starts_with("*$omp") => Some(Form::FixedFortran),
@@ -114,14 +121,32 @@ fn read_together(mut files: Vec<SourceFile>) -> Result<Vec<Source>, Remark> {
         .par_iter()
         .map(|file| if file.form == Form::C { c::macros(&file.text) } else { Vec::new() })
         .collect();
+    let mut sources = read_in(Model::OpenMp, &files, &views, &macros)?;
+    if sources.iter().any(|source| source.has_openacc) {
+        for (source, more) in sources.iter_mut().zip(read_in(Model::OpenAcc, &files, &views, &macros)?) {
+            let said: HashSet<_> = source.remarks.iter().cloned().collect();
+            source.remarks.extend(more.remarks.into_iter().filter(|remark| !said.contains(remark)));
+            source.constructs.extend(more.constructs);
+        }
+    }
+    Ok(sources)
+}
+
+/// As a compiler reads them that has only this model turned on.
+fn read_in(
+    model: Model,
+    files: &[SourceFile],
+    views: &[imports::View],
+    macros: &[Vec<c::Macro>],
+) -> Result<Vec<Source>, Remark> {
     let parsed: Vec<_> =
-        files.par_iter().zip(&views).map(|(file, view)| parsing::parse(file, view, &macros)).collect();
+        files.par_iter().zip(views).map(|(file, view)| parsing::parse(file, view, macros, model)).collect();
     let (units, mut sources): (Vec<_>, Vec<_>) =
         parsed.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
     let project = scope::Project::of(&units);
     let described: Vec<_> = (0..files.len())
         .into_par_iter()
-        .map(|index| describe::unit(&project, &files[index], &views[index]))
+        .map(|index| describe::unit(&project, &files[index], &views[index], model))
         .collect();
     sources
         .iter_mut()

@@ -2,26 +2,28 @@
 
 use std::collections::VecDeque;
 
-use offuzz_grammar::{Language, Leaf};
+use offuzz_grammar::{Language, Leaf, Model};
 use tree_sitter::Node;
 
 use super::c::{self, Macro};
 use super::imports::View;
-use super::prepared::{Model, Pragma, Prepared};
+use super::prepared::{Pragma, Prepared};
 use super::syntax::{Directive, Step, Unit};
 use super::tokens::tokens;
 use super::walk::{self, DEEPEST, Walk};
 use super::{Source, SourceFile, directive_parser, fortran, openacc};
 use crate::remark::Remark;
 
-const TRANSLATED: &str =
-    "this OpenACC directive steers cases as the nearest one of OpenMP, and is matched with no finding";
-const LEFT_OUT: &str = "this OpenACC directive is left out, since the file offloads with OpenMP too";
 const UNPARSED: &str = "the code here cannot be parsed, so the directive before it may lack facts; if a macro hides its syntax, \
                         name the preprocessor's output";
 
-/// The source has no constructs yet. `macros` has those of each file.
-pub(super) fn parse(file: &SourceFile, view: &View, macros: &[Vec<Macro>]) -> Result<(Unit, Source), Remark> {
+/// The source has no constructs yet. `macros` has those of each file. The other model's directives are left out.
+pub(super) fn parse(
+    file: &SourceFile,
+    view: &View,
+    macros: &[Vec<Macro>],
+    model: Model,
+) -> Result<(Unit, Source), Remark> {
     let language = file.language();
     let macros = Vec::from_iter(view.files.iter().flat_map(|&index| &macros[index]));
     let definitions = |name: &str| {
@@ -35,9 +37,11 @@ pub(super) fn parse(file: &SourceFile, view: &View, macros: &[Vec<Macro>]) -> Re
         Language::C | Language::Cxx => c::prepare(&file.text, &macros, &definitions),
         Language::Fortran => fortran::prepare(&file.text, file.form, &definitions),
     };
-    let directives = directives(&mut prepared, language);
+    let has_openacc = prepared.pragmas.iter().any(|it| it.model == Model::OpenAcc)
+        || !openacc::calls(&prepared.code, language).is_empty();
+    let directives = directives(&mut prepared, language, model);
     let has_directives = !directives.is_empty();
-    let kernels = directives.iter().filter(|(_, it)| it.leaves.first() == Some(&Leaf::Target) && !it.is_end);
+    let kernels = directives.iter().filter(|(_, it)| it.is(Leaf::Target) && !it.is_end);
     let starts = Vec::from_iter(kernels.map(|(offset, _)| *offset));
     let grammar = match language {
         Language::C if file.has_extension("c") => tree_sitter_c::LANGUAGE,
@@ -76,32 +80,29 @@ pub(super) fn parse(file: &SourceFile, view: &View, macros: &[Vec<Macro>]) -> Re
     let is_cxx = language == Language::C
         && ["cc", "cpp", "cxx", "C", "hh", "hpp", "hxx"].iter().any(|it| file.has_extension(it));
     let language = if is_cxx { Language::Cxx } else { language };
-    Ok((unit, Source { language, constructs: Vec::new(), counts: prepared.counts, remarks }))
+    Ok((unit, Source { language, has_openacc, constructs: Vec::new(), counts: prepared.counts, remarks }))
 }
 
-fn directives(prepared: &mut Prepared, language: Language) -> VecDeque<(usize, Directive)> {
-    let pragmas = std::mem::take(&mut prepared.pragmas);
-    let offloads =
-        pragmas.iter().any(|it| it.model == Model::OpenMp && it.text.trim_start().starts_with("target"));
-    let mut directives = VecDeque::new();
-    for Pragma { model, text, line, offset, branch } in pragmas {
-        let is_translated = model == Model::OpenAcc;
-        if is_translated && !text.trim_start().starts_with("end") {
-            prepared.warn(Some(line), if offloads { LEFT_OUT } else { TRANSLATED });
-        }
-        let text = if is_translated {
-            openacc::translated(&tokens(&text), language).filter(|_| !offloads)
-        } else {
-            Some(text)
-        };
+/// Those of one model, in the order of their offsets.
+fn directives(prepared: &mut Prepared, language: Language, model: Model) -> VecDeque<(usize, Directive)> {
+    let pragmas = std::mem::take(&mut prepared.pragmas).into_iter().filter(|it| it.model == model);
+    let mut directives = Vec::new();
+    for Pragma { text, line, offset, branch, .. } in pragmas {
         let mut warnings = Vec::new();
-        let directive = text.and_then(|text| directive_parser::read(&tokens(&text), language, &mut warnings));
-        directives.extend(
-            directive.map(|directive| (offset, Directive { line, branch, is_translated, ..directive })),
-        );
+        let directive = match model {
+            Model::OpenMp => directive_parser::read(&tokens(&text), language, &mut warnings),
+            Model::OpenAcc => openacc::read(&tokens(&text), language, &mut warnings),
+        };
+        directives.extend(directive.map(|directive| (offset, Directive { line, branch, ..directive })));
         warnings.into_iter().for_each(|text| prepared.warn(Some(line), text));
     }
-    directives
+    if model == Model::OpenAcc {
+        // A call counts after its own statement, which may be the block of the directive before it.
+        let placed = |(offset, call)| (offset + 1, Directive { line: prepared.line_at(offset), ..call });
+        directives.extend(openacc::calls(&prepared.code, language).into_iter().map(placed));
+        directives.sort_by_key(|&(offset, _)| offset);
+    }
+    directives.into()
 }
 
 /// Where the statement that begins at this offset cannot be parsed, if it cannot.

@@ -1,13 +1,9 @@
 //! A file as tree-sitter gets it: plain code, with the directives set aside.
 
+use offuzz_grammar::Model;
+
 use super::conditionals::{Branch, Conditionals};
 use super::syntax::Variable;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Model {
-    OpenMp,
-    OpenAcc,
-}
 
 #[derive(Default)]
 pub(super) struct Prepared {
@@ -32,11 +28,13 @@ pub(super) struct Pragma {
     pub branch: Option<Branch>,
 }
 
-/// OpenMP's directives, without those that end a construct.
+/// The directives, without those that end a construct.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Counts {
     /// Each place where one is written. One in the definition of a macro counts once.
     pub written: usize,
+    /// How many of those are OpenACC's.
+    pub of_openacc: usize,
     /// The uses of such macros.
     pub from_macros: usize,
     /// Those in branches that the build leaves out.
@@ -59,8 +57,10 @@ impl Prepared {
         is_written_here: bool,
         conditionals: &Conditionals,
     ) {
-        if model == Model::OpenMp && !text.trim_start().starts_with("end") {
-            self.count_written(is_written_here.into(), conditionals.is_skipping());
+        if !text.trim_start().starts_with("end") {
+            if is_written_here {
+                self.count_written(model, conditionals.is_skipping());
+            }
             self.counts.from_macros += usize::from(!is_written_here && !conditionals.is_skipping());
         }
         if !conditionals.is_skipping() {
@@ -74,8 +74,9 @@ impl Prepared {
         }
     }
 
-    pub(super) fn count_written(&mut self, count: usize, is_skipped: bool) {
-        *if is_skipped { &mut self.counts.left_out } else { &mut self.counts.written } += count;
+    pub(super) fn count_written(&mut self, model: Model, is_skipped: bool) {
+        *if is_skipped { &mut self.counts.left_out } else { &mut self.counts.written } += 1;
+        self.counts.of_openacc += usize::from(model == Model::OpenAcc && !is_skipped);
     }
 
     pub(super) fn warn(&mut self, line: Option<usize>, text: impl Into<String>) {

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use offuzz_grammar::{Atom, ClauseKind as Kind, Form, Language, Scalar};
+use offuzz_grammar::openacc::AccLeaf;
+use offuzz_grammar::{Atom, ClauseKind as Kind, Form, Language, Leaf, Scalar};
 
 use super::directive_names::DECLARE_MAPPER;
+use super::openacc::global_form;
 use super::syntax::{Attribute, Construct, Expr, Record, Step, Type, Unit, Variable, in_scope};
 
 /// Of constants that are defined by constants, and of types by types.
@@ -111,7 +113,8 @@ impl<'a> Names<'a> {
             let is_named = matches!(words[..], [name, ":", next, ..] if name != "default" && next != ":");
             words.into_iter().for_each(|word| *self.mappers.entry(word).or_default() |= !is_named);
         }
-        if !directive.declares_target() || directive.is_end {
+        let is_global = directive.is(Leaf::Acc(AccLeaf::Declare)) && procedure.is_empty();
+        if !(directive.declares_target() || is_global) || directive.is_end {
             return;
         }
         for name in declared_on_device(self.unit, directive.listed(), body, procedure) {
@@ -119,6 +122,7 @@ impl<'a> Names<'a> {
         }
         for clause in &directive.clauses {
             let atom = match clause.kind {
+                _ if is_global => global_form(clause),
                 Some(kind @ (Kind::Enter | Kind::DeclareTo)) => Some(kind.into()),
                 _ => Atom::from_id(clause.ids[0]),
             };

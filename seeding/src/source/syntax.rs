@@ -133,8 +133,7 @@ pub(super) struct Directive {
     /// Empty if the grammar has none for it.
     pub leaves: &'static [Leaf],
     pub is_end: bool,
-    /// Whether it is OpenACC's, and was read as the nearest of OpenMP.
-    pub is_translated: bool,
+
     /// Its own, without those of its clauses.
     pub ids: Vec<Id>,
     /// The tokens in brackets right after its name.
@@ -178,6 +177,13 @@ pub(super) enum Expr {
     Assign(Box<[Expr; 2]>, bool),
     /// The body of a lambda.
     Block(Vec<Step>),
+}
+
+impl Clause {
+    /// Whether it is of this kind, or plays its part.
+    pub(super) fn is(&self, kind: ClauseKind) -> bool {
+        self.kind.is_some_and(|own| own == kind || own.core() == kind)
+    }
 }
 
 impl Variable {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod lists;
+mod openacc;
 mod sources;
 mod stored;
 

@@ -1,7 +1,7 @@
 //! C, C++ and Fortran as seeds.
 
 use offuzz_generator::{Generated, Request};
-use offuzz_grammar::{Atom, Language, Version, listing};
+use offuzz_grammar::{Atom, Language, Model, Version, listing};
 use offuzz_seeding::Seeds;
 
 use crate::{atoms, cases, ids, read};
@@ -10,7 +10,7 @@ fn is_of_directive(id: &str) -> bool {
     id.starts_with("omp.")
 }
 
-fn read_back(generated: &Generated) -> Seeds {
+pub(crate) fn read_back(generated: &Generated) -> Seeds {
     let (program, folder) = (generated.program(), tempfile::TempDir::new().unwrap());
     let without_header =
         program.lines().filter(|line| !line.contains(" atoms: ")).collect::<Vec<_>>().join("\n");
@@ -39,7 +39,11 @@ fn each_atom_of_the_base_languages_is_read_from_a_program_that_has_it() {
     let mut unread = Vec::new();
     for language in [Language::C, Language::Cxx, Language::Fortran] {
         // A generated program leaves its options to `$COMPILER`.
-        let is_written = |atom: &Atom| atom.exists_in(language) && !matches!(atom, Atom::Option(_));
+        let is_written = |atom: &Atom| {
+            atom.exists_in(language)
+                && atom.since_in(Model::OpenMp).is_some()
+                && !matches!(atom, Atom::Option(_))
+        };
         let is_new = |atom: &Atom| language != Language::Cxx || !atom.exists_in(Language::C);
         let ids_here = Atom::all().filter(is_written).filter(is_new).map(|atom| atom.to_string());
         for id in ids_here.filter(|id| !is_of_directive(id) && !never_read.contains(&&id[..])) {
@@ -288,16 +292,6 @@ fn each_branch_of_a_conditional_has_its_own_directive() {
                   for (;;) {\n#pragma omp atomic\nx++;\n}\n}\n";
     let report = read("a.c", source).unwrap().report;
     assert!(report.contains("target > loop > atomic") && !report.contains("> parallel_for"), "{report}");
-}
-
-#[test]
-fn openacc_steers_as_the_nearest_openmp() {
-    let nest = "\ndo i = 1, 2\ndo j = 1, 2\nend do\nend do\nend\n";
-    let acc = read("a.f90", format!("!$acc parallel loop gang vector collapse(2) copyin(a){nest}")).unwrap();
-    let omp =
-        read("a.f90", format!("!$omp target teams distribute parallel do collapse(2) map(to: a){nest}"))
-            .unwrap();
-    assert!(acc.wanted_patterns == omp.wanted_patterns && acc.warnings[0].contains("OpenACC"), "{acc:?}");
 }
 
 #[test]

@@ -18,8 +18,9 @@ const MOST_CALLS: usize = 20;
 /// that the host makes for it, and of the declarations that it uses.
 pub(super) fn describe_directives(walk: &mut Walk, root: Node) {
     let code = walk.code;
-    let offloads =
-        |leaves: &[Leaf]| leaves.first().is_some_and(|&leaf| leaf == Leaf::Target || leaf.moves_data_only());
+    let offloads = |leaves: &[Leaf]| {
+        leaves.first().is_some_and(|&leaf| leaf.core() == Leaf::Target || leaf.moves_data_only())
+    };
     let (mut calls, mut declarations) = (None, None);
     for (offset, directive) in walk.directives.iter_mut().filter(|(_, it)| offloads(it.leaves)) {
         let start = *offset + code.get(*offset..).map_or(0, |rest| rest.len() - rest.trim_start().len());
@@ -35,8 +36,7 @@ pub(super) fn describe_directives(walk: &mut Walk, root: Node) {
             _ => function_atoms(code, holder),
         };
         atoms.extend(atoms.contains(&SyntaxForm::Method.into()).then_some(Atom::Form(Form::TargetInMethod)));
-        for callee in statement.filter(|_| directive.leaves[0] == Leaf::Target).into_iter().flat_map(callees)
-        {
+        for callee in statement.filter(|_| directive.is(Leaf::Target)).into_iter().flat_map(callees) {
             let name = text(code, callee);
             let calls = calls.get_or_insert_with(|| below(root, "call_expression"));
             let Some(closure) = host_closure(code, holder, name, start, calls) else { continue };
@@ -48,7 +48,7 @@ pub(super) fn describe_directives(walk: &mut Walk, root: Node) {
                 _ => SyntaxForm::MappedClosure.into(),
             }));
         }
-        let block = statement.filter(|_| directive.leaves[0] == Leaf::Target);
+        let block = statement.filter(|_| directive.is(Leaf::Target));
         let declarations = declarations.get_or_insert_with(|| Declarations::of(code, root));
         atoms.extend(declarations.atoms_of(&Vec::from_iter(directive.listed()), block, start));
         directive.ids.extend(atoms.into_iter().filter_map(id_of));

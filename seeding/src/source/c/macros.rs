@@ -75,8 +75,10 @@ impl<'a> Macros<'a> {
         for _ in 0..DEEPEST {
             let before = with_pragma.len();
             for &definition in definitions {
-                let has_pragma =
-                    |token: &Token| with_pragma.contains(&token.text[..]) || token.text.starts_with("\"omp ");
+                let has_pragma = |token: &Token| {
+                    with_pragma.contains(&token.text[..])
+                        || ["\"omp ", "\"acc "].iter().any(|it| token.text.starts_with(it))
+                };
                 if definition.body.iter().any(has_pragma) && with_pragma.insert(&definition.name) {
                     by_name.insert(&definition.name[..], definition);
                 }

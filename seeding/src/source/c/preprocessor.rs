@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
+use offuzz_grammar::Model;
 use regex::Regex;
 
 use super::lexer::{self, Token, arguments, spelled, string};
 use super::macros::{Macro, Macros, PRAGMA};
 use crate::source::conditionals::{Conditionals, Definitions};
 use crate::source::expression::expression;
-use crate::source::prepared::{Model, Prepared};
+use crate::source::prepared::Prepared;
 use crate::source::syntax::{Attribute, Variable};
 use crate::source::tokens::{is_name, tokens};
 
@@ -74,8 +75,9 @@ impl Preprocessor<'_> {
         }
         // Its directives are read where it is used, but are written here.
         let texts = body.iter().filter_map(|token| string(std::slice::from_ref(token)));
-        let written = texts.filter(|text| model_of(text).is_some_and(|(model, _)| model == Model::OpenMp));
-        self.prepared.count_written(written.count(), self.conditionals.is_skipping());
+        for (model, _) in texts.filter_map(|text| model_of(&text)) {
+            self.prepared.count_written(model, self.conditionals.is_skipping());
+        }
     }
 
     fn code(&mut self, code: &[Token]) {

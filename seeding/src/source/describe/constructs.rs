@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::pattern::{Fact, TRIP_COUNTS};
 use offuzz_grammar::{Atom, ClauseKind as Kind, Form, Leaf, Scalar};
 
@@ -9,11 +10,13 @@ use super::{Describer, Open};
 use crate::source::construct::{Code, Construct};
 use crate::source::directive_names::DECLARE_MAPPER;
 use crate::source::held;
+use crate::source::openacc::global_form;
 use crate::source::scope::declared_on_device;
-use crate::source::syntax::{self, Directive, Expr, Header, Loop};
+use crate::source::syntax::{Directive, Expr, Header, Loop, Step};
+use crate::vocabulary::id_of;
 
 impl<'a> Describer<'a> {
-    pub(super) fn construct(&mut self, syntax::Construct { directive, body }: &'a syntax::Construct) {
+    pub(super) fn construct(&mut self, directive: &'a Directive, body: &'a [Step]) {
         let is_in_sequential_loop =
             self.counters.len() > self.open.last().map_or(0, |open| open.loops + open.depth);
         if is_in_sequential_loop && directive.leaves.first() == Some(&Leaf::Parallel) {
@@ -22,12 +25,13 @@ impl<'a> Describer<'a> {
         let collapse = directive.clause(Kind::Collapse).and_then(|clause| clause.arguments.first());
         let depth =
             collapse.map_or(directive.takes_loop().into(), |depth| self.scope.constant(depth).unwrap_or(2));
+        let tiled = directive.clause(AccKind::Tile.into()).map(|clause| clause.arguments.len());
         let mut open = Open {
             construct: self.begun(directive),
             operands: BTreeMap::new(),
             level: self.scope.blocks.len(),
             loops: self.counters.len(),
-            depth: depth.try_into().unwrap_or(1),
+            depth: tiled.unwrap_or(depth.try_into().unwrap_or(1)),
         };
         self.read_lists(directive, &mut open);
         if directive.declares_target() {
@@ -53,9 +57,21 @@ impl<'a> Describer<'a> {
             .push(open.construct);
     }
 
+    /// The tree has OpenACC's `declare` outside procedures as the storage of its variables, and not as a construct.
+    pub(super) fn declare_globals(&mut self, directive: &Directive) {
+        let mut construct = Construct { leaves: &[], ..self.begun(directive) };
+        construct.ids.retain(|id| Atom::from_id(id).is_none());
+        construct.ids.extend(directive.clauses.iter().filter_map(global_form).filter_map(id_of));
+        for name in directive.listed() {
+            let features = self.scope.binding(name).map(|binding| self.features_of(binding));
+            construct.facts.extend(features.into_iter().flatten().map(Fact::Atom));
+        }
+        self.body.constructs.push(construct);
+    }
+
     pub(super) fn begun(&self, directive: &Directive) -> Construct {
         let mut facts = Vec::new();
-        for clause in directive.clauses.iter().filter(|clause| clause.kind != Some(Kind::Collapse)) {
+        for clause in directive.clauses.iter().filter(|clause| !clause.is(Kind::Collapse)) {
             for argument in &clause.arguments {
                 let is_wide = match argument {
                     Expr::Call(callee, operands) if callee.root() == Some("int") => {
@@ -66,10 +82,7 @@ impl<'a> Describer<'a> {
                 facts.extend(held([
                     (self.scope.varies(argument), Fact::ComputedArgument),
                     (self.scope.varies(argument) && is_wide, Fact::WideArgument),
-                    (
-                        clause.kind == Some(Kind::If) && self.scope.constant(argument) == Some(0),
-                        Fact::FalseCondition,
-                    ),
+                    (clause.is(Kind::If) && self.scope.constant(argument) == Some(0), Fact::FalseCondition),
                 ]));
             }
         }
@@ -95,7 +108,7 @@ impl<'a> Describer<'a> {
             path: self.file.path.clone(),
             line: directive.line,
             leaves: directive.leaves,
-            is_translated: directive.is_translated,
+            model: self.model,
             ids: directive.ids.iter().chain(of_clauses).copied().collect(),
             facts: facts.into_iter().chain(forms.map(|form| Fact::Atom(form.into()))).collect(),
             code: Code::default(),

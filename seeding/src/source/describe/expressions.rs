@@ -1,7 +1,7 @@
 //! The facts that code has by its operations, its calls and its assignments.
 
 use offuzz_grammar::pattern::Fact;
-use offuzz_grammar::{Atom, BinaryOp, Form, Language, Leaf, Scalar, SyntaxForm, UnaryOp};
+use offuzz_grammar::{Atom, BinaryOp, Form, Language, Leaf, Model, Scalar, SyntaxForm, UnaryOp};
 
 use super::Describer;
 use crate::source::held;
@@ -148,12 +148,14 @@ impl<'a> Describer<'a> {
             argument.names_any(&|name| self.scalar_of(&Expr::Name(name.into())) == Some(Scalar::I64))
         };
         let is_wide_modulo = name == "modulo" && arguments.iter().any(is_wide);
-        if matches!(&name[..], "omp_target_alloc" | "omp_target_memcpy") {
+        if self.model == Model::OpenMp && matches!(&name[..], "omp_target_alloc" | "omp_target_memcpy") {
             self.note_memory_routine();
         }
         is_wide_modulo.then(|| self.note(Form::ModuloInt8));
         self.scope.record(name).is_some().then(|| self.note(Form::DerivedAssign));
-        if procedures.is_empty() && (self.note_built_in(name) || name.starts_with("omp_")) {
+        if procedures.is_empty()
+            && (self.note_built_in(name) || name.starts_with("omp_") || name == "acc_on_device")
+        {
             return;
         }
         // In Fortran it may be an array of a module that is not at hand, and in C a name in capitals is a macro.

@@ -8,7 +8,7 @@ mod variables;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use offuzz_grammar::pattern::Fact;
-use offuzz_grammar::{Atom, Form, Language, Leaf, SyntaxForm};
+use offuzz_grammar::{Atom, Form, Language, Leaf, Model, SyntaxForm};
 
 use super::SourceFile;
 use super::construct::{Code, Construct, Operand};
@@ -16,6 +16,9 @@ use super::imports::View;
 use super::scope::{Binding, Home, Project, Scope, declared};
 use super::syntax::{Attachment, Attribute, Procedure, Step, Unit, Variable};
 use crate::source::syntax::Expr;
+
+/// No more directives hold the rest of their block as theirs, so that a long list of them nests no deeper.
+const MOST_OPEN: usize = 16;
 
 pub(super) struct Described {
     pub procedures: Vec<Body>,
@@ -33,6 +36,7 @@ pub(super) struct Body {
 
 struct Describer<'a> {
     file: &'a SourceFile,
+    model: Model,
     unit: &'a Unit,
     scope: Scope<'a>,
     procedure: Option<&'a Procedure>,
@@ -59,10 +63,11 @@ struct Open {
     depth: usize,
 }
 
-pub(super) fn unit(project: &Project, file: &SourceFile, view: &View) -> Described {
+pub(super) fn unit(project: &Project, file: &SourceFile, view: &View, model: Model) -> Described {
     let unit = project.files[view.files[0]].unit;
     let mut describer = Describer {
         file,
+        model,
         unit,
         scope: Scope {
             project,
@@ -110,7 +115,7 @@ impl<'a> Describer<'a> {
     }
 
     fn steps(&mut self, steps: &'a [Step]) {
-        for step in steps {
+        for (step, next) in steps.iter().zip(1..) {
             match step {
                 Step::Declare(variable) => {
                     variable
@@ -124,7 +129,17 @@ impl<'a> Describer<'a> {
                 }
                 Step::Define(_) => {}
                 Step::Construct(construct) if construct.directive.is_end => {}
-                Step::Construct(construct) => self.construct(construct),
+                Step::Construct(construct)
+                    if construct.directive.takes_rest() && self.procedure.is_none() =>
+                {
+                    self.declare_globals(&construct.directive)
+                }
+                Step::Construct(construct)
+                    if construct.directive.takes_rest() && self.open.len() < MOST_OPEN =>
+                {
+                    return self.construct(&construct.directive, &steps[next..]);
+                }
+                Step::Construct(construct) => self.construct(&construct.directive, &construct.body),
                 Step::Loop(nest) => self.nest(nest),
                 Step::Block(steps) => self.block(steps),
                 Step::Group(steps) => self.steps(steps),
@@ -182,7 +197,7 @@ impl<'a> Describer<'a> {
 
     /// The place of the open target construct.
     fn kernel(&self) -> Option<usize> {
-        self.open.iter().position(|open| open.construct.leaves.first() == Some(&Leaf::Target))
+        self.open.iter().position(|open| open.construct.is(Leaf::Target))
     }
 
     /// That of the innermost construct, or else of the procedure.

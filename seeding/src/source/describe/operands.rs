@@ -17,8 +17,10 @@ fn of(form: Form) -> Fact {
 
 impl Describer<'_> {
     pub(super) fn read_lists(&mut self, directive: &Directive, open: &mut Open) {
-        let is_offloaded =
-            directive.leaves.first().is_some_and(|&leaf| leaf == Leaf::Target || leaf.moves_data_only());
+        let is_offloaded = directive
+            .leaves
+            .first()
+            .is_some_and(|&leaf| leaf.core() == Leaf::Target || leaf.moves_data_only());
         let mut mapped = HashSet::new();
         for clause in &directive.clauses {
             let atoms = Vec::from_iter(clause.ids.iter().filter_map(|id| Atom::from_id(id)).map(Fact::Atom));
@@ -50,7 +52,7 @@ impl Describer<'_> {
         item: &Expr,
         is_first: bool,
     ) -> Vec<Form> {
-        let is = |kinds: &[Kind]| clause.kind.is_some_and(|kind| kinds.contains(&kind));
+        let is = |kinds: &[Kind]| kinds.iter().any(|&kind| clause.is(kind));
         let (moves, maps) = (is(&[Kind::Map, Kind::To, Kind::From]), is(&[Kind::Map]));
         let sections = Vec::from_iter(item.subscripts().into_iter().filter_map(Expr::range));
         let starts = || sections.iter().filter_map(|parts| parts[0].as_ref()).filter(|_| moves);
@@ -77,7 +79,7 @@ impl Describer<'_> {
         let is_sized = variable.is_some_and(|it| it.is_indirect() || self.has_computed_bounds(it));
         let mut fields = shape.record.into_iter().flat_map(|(_, record)| self.scope.fields(record));
         let is_member = !item.members().is_empty();
-        let enters = directive.leaves == [Leaf::EnterData];
+        let enters = directive.is(Leaf::EnterData);
         Vec::from_iter(held([
             (is_chunk || starts().any(|start| self.scope.varies(start)), Form::ComputedStart),
             (is_chunk, Form::Chunks),
@@ -167,7 +169,7 @@ impl Describer<'_> {
             operand.is_used = true;
             operand.is_used_directly |= index + 1 == count;
             operand.is_written |= is_written;
-            if open.construct.leaves.first() == Some(&Leaf::Target) {
+            if open.construct.is(Leaf::Target) {
                 operand
                     .facts
                     .extend(Vec::from_iter(facts.iter().filter(|fact| !operand.facts.contains(fact))));
@@ -179,7 +181,7 @@ impl Describer<'_> {
     pub(super) fn note_store(&mut self, target: &Expr, reads_target: bool) {
         let mut facts = self.type_facts(target);
         facts.extend(held([(true, Fact::Stored), (reads_target, Fact::Updated)]));
-        let Some(open) = self.open.last_mut().filter(|open| open.construct.leaves == [Leaf::Atomic]) else {
+        let Some(open) = self.open.last_mut().filter(|open| open.construct.is(Leaf::Atomic)) else {
             return;
         };
         // What `capture` or `read` copies the location to is no location.
@@ -193,9 +195,10 @@ impl Describer<'_> {
     }
 
     pub(super) fn finish_operands(&mut self, open: &mut Open) {
-        let is_kernel = open.construct.leaves.first() == Some(&Leaf::Target);
+        let is_kernel = open.construct.is(Leaf::Target);
         for (name, mut operand) in std::mem::take(&mut open.operands) {
-            let is_in = |kinds: &[Kind]| operand.clauses.iter().flatten().any(|kind| kinds.contains(kind));
+            let is_in =
+                |kinds: &[Kind]| operand.clauses.iter().flatten().any(|kind| kinds.contains(&kind.core()));
             let is_result =
                 is_in(&[Kind::Reduction, Kind::Lastprivate, Kind::Linear]) && !is_in(&[Kind::Map]);
             let is_unlisted = operand.clauses.iter().all(|&kind| kind == Some(Kind::Depend));

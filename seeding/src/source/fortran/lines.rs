@@ -3,12 +3,13 @@
 
 use std::sync::LazyLock;
 
+use offuzz_grammar::Model;
 use regex::Regex;
 
 use crate::source::Form;
 use crate::source::conditionals::{Conditionals, Definitions};
 use crate::source::expression::expression;
-use crate::source::prepared::{Model, Prepared};
+use crate::source::prepared::Prepared;
 use crate::source::syntax::{Attribute, Variable};
 use crate::source::tokens::{bracketed, tokens};
 
@@ -95,7 +96,8 @@ fn lines(text: &str, form: Form) -> Vec<Line> {
         }
         let line = &line.to_lowercase()[..];
         // An extension does not always tell the form, so the directives of either are read.
-        let is_fixed = form == Form::FixedFortran || line.starts_with("c$omp") || line.starts_with("*$omp");
+        let is_fixed =
+            form == Form::FixedFortran || line.strip_prefix(['c', '*']).and_then(directive).is_some();
         let Some(piece) = (if is_fixed { fixed(line) } else { free(line) }) else { continue };
         let goes_on = |&index: &usize| lines[index].kind == piece.kind && (piece.continues || is_marked);
         let index = open.filter(goes_on).unwrap_or_else(|| {

@@ -37,10 +37,11 @@ fn a_generated_program_reads_as_the_directives_and_clauses_of_its_tree() {
     for generated in cases(&[C, Cxx, Fortran].map(|language| (language, Acc3_3)), &[], 36) {
         let seeds = read_back(&generated);
         let (read, held) = (ids(&seeds), atoms(&generated));
-        // A routine without a level is printed with `seq`, and `acc_update_self` stands for `host` too.
-        let is_respelled =
-            |id: &str| ["acc.clause.seq", "acc.clause.host", "form.acc.update_self"].contains(&id);
-        let is_wrong = |id: &&String| id.contains("acc.") && !is_respelled(id) || id.starts_with("omp.");
+        // The printers add `seq` to a routine and `declare copyin` to a constant, and call `acc_update_self` for `host`.
+        let respelled =
+            ["acc.clause.seq", "form.acc.declare_copyin", "acc.clause.host", "form.acc.update_self"];
+        let is_wrong =
+            |id: &&String| id.contains("acc.") && !respelled.contains(&&id[..]) || id.starts_with("omp.");
         let differing = read.symmetric_difference(&held).filter(is_wrong);
         let signed = Vec::from_iter(differing.map(|id| (held.contains(id), id)));
         if !signed.is_empty() || !seeds.warnings.is_empty() {

@@ -4,13 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use offuzz_generator::{AtomEntry, Generated, Request, RequestError, atom_table};
 use offuzz_grammar::Language::{C, Cxx, Fortran};
-use offuzz_grammar::{Atom, Construct, Language, Stmt, Version};
+use offuzz_grammar::{Atom, Construct, Language, Model, Stmt, Version};
 use offuzz_oracle::{Effect, Evidence, effect};
 use rayon::prelude::*;
 
 fn request(languages: &[Language], atoms: &[&str], exclude: &[&str]) -> Result<Request, RequestError> {
+    request_in(Model::OpenMp, languages, atoms, exclude)
+}
+
+fn request_in(
+    model: Model,
+    languages: &[Language],
+    atoms: &[&str],
+    exclude: &[&str],
+) -> Result<Request, RequestError> {
     let owned = |ids: &[&str]| ids.iter().map(|&id| id.to_owned()).collect::<Vec<_>>();
-    let newest = languages.iter().map(|&language| (language, Version::V6_0)).collect();
+    let newest = languages.iter().map(|&language| (language, model.newest()));
     Request::new(newest, &owned(atoms), &owned(exclude))
 }
 
@@ -66,7 +75,8 @@ fn every_generated_atom_and_pair_can_be_asked_for() {
     atom_table().into_par_iter().filter(|entry| entry.generated).for_each(|entry| {
         let mut wanted = entry.id.trim_start_matches("pair.").split('+').map(|id| Atom::from_id(id).unwrap());
         // A request is made only if it gives a case in each of its languages.
-        let request = request(&[C, Cxx, Fortran], &[&entry.id], &[]).expect(&entry.id);
+        let request = request_in(*entry.models.keys().next().unwrap(), &[C, Cxx, Fortran], &[&entry.id], &[])
+            .expect(&entry.id);
         let case = request.generate(entry.id.len() as u64).unwrap();
         let held = case.case.atoms(case.language);
         assert!(wanted.all(|atom| held.contains(&atom)), "{} lacks {}", case.id(), entry.id);

@@ -105,7 +105,7 @@ pub(crate) const CLAUSES: &[ClauseRow] = &[
     row(NumGangs, "num_gangs", "3.3 §2.5.10", on!(Parallel, Kernels)).argument(Always),
     row(NumWorkers, "num_workers", "3.3 §2.5.11", on!(Parallel, Kernels)).argument(Always),
     row(VectorLength, "vector_length", "3.3 §2.5.12", on!(Parallel, Kernels)).argument(Always),
-    row(Async, "async", "3.3 §2.16.1", QUEUED).argument(Optional(Acc2_6, "queue")),
+    row(Async, "async", "3.3 §2.16.1", QUEUED).argument(Optional(Acc2_6, "async_argument")),
     row(Wait, "wait", "3.3 §2.16.2", QUEUED).keywords(&[maybe(&[(W::Queues, Acc3_0)])]),
     row(DeviceType, "device_type", "3.3 §2.4", on!(Parallel, Serial, Kernels, Loop, Update)),
 

@@ -95,7 +95,8 @@ fn a_trigger_is_found_only_in_the_directives_of_its_model() {
 fn a_runtime_call_reads_as_its_directive() {
     let source = "void *acc_create(void *, size_t);\nvoid f(double *a, int q) {\n\
                   acc_copyout_finalize_async((void *)a, 8, q);\nacc_memcpy_to_device_async(a, a, 8, q);\n}\n";
-    let lines = ["exit_data + async.queue + copyout + finalize + runtime_routine", "acc.runtime.memcpy: "];
+    let lines =
+        ["exit_data + async.async_argument + copyout + finalize + runtime_routine", "acc.runtime.memcpy: "];
     assert_reads("a.c", source, &lines);
     assert!(!ids(&read("a.c", source).unwrap()).contains("acc.clause.create"));
 }

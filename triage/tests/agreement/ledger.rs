@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use offuzz_generator::Request;
+use offuzz_generator::{Generated, Request};
 use offuzz_grammar::{Language, Version};
 use offuzz_oracle::{Outcome, Stage, Trial};
 use offuzz_triage::CheckedCase;
@@ -36,12 +36,19 @@ impl Entry {
 impl Ledger {
     /// What `offuzz generate --lang LANGUAGE --openmp 5.2 --cases COUNT` writes.
     pub(crate) fn new(language: Language, count: u64) -> Ledger {
-        let request = Request::new(BTreeMap::from([(language, Version::V5_2)]), &[], &[]).unwrap();
-        let entry = |seed| {
-            let generated = request.generate(seed).unwrap();
-            Entry { id: generated.id(), checked: (&generated).into(), trials: Vec::new() }
-        };
-        Ledger((0..count).map(entry).collect())
+        Ledger::of(language, Version::V5_2, count, |_| true)
+    }
+
+    /// The first so many cases that are wanted.
+    pub(crate) fn of(
+        language: Language,
+        newest: Version,
+        count: u64,
+        is_wanted: fn(&Generated) -> bool,
+    ) -> Ledger {
+        let request = Request::new([(language, newest)], &[], &[]).unwrap();
+        let cases = (0..).map(|seed| request.generate(seed).unwrap()).filter(is_wanted).take(count as usize);
+        Ledger(cases.map(|it| Entry { id: it.id(), checked: (&it).into(), trials: Vec::new() }).collect())
     }
 
     /// Tries the chosen cases on a toolchain, and prints how they fared.

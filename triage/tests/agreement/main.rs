@@ -3,6 +3,7 @@
 mod ledger;
 mod mapping_faults;
 mod mistakes;
+mod openacc;
 mod panel;
 mod planted;
 mod standard;

@@ -1,4 +1,4 @@
-//! Plants faults of mapping in an LLVM toolchain for C, and counts the programs that catch each. The cases are those
+//! Plants faults of mapping in a toolchain for C, and counts the programs that catch each. The cases are those
 //! of an open request that hold the clause, and that the toolchain gets right.
 
 use futures_util::future::join_all;
@@ -7,7 +7,6 @@ use offuzz_grammar::{Batch, Case, Clause, Form, Keyword, Language, MapType, Modi
 use offuzz_oracle::interpret;
 use offuzz_runner::{Executor, OptLevel, Variant};
 
-const VERSION: Version = Version::V5_2;
 const PERCENT_CAUGHT: usize = 80;
 const CASES_PER_BUILD: usize = 8;
 const WRAPPED: [&str; 4] = [
@@ -17,7 +16,7 @@ const WRAPPED: [&str; 4] = [
     "__tgt_push_mapper_component",
 ];
 
-enum Fault {
+pub(crate) enum Fault {
     /// The case as the compiler takes it. It holds the clause if that differs.
     InCompiler(fn(&mut Case)),
     /// A macro of `faulty_runtime.c`, which says when it has struck.
@@ -33,7 +32,7 @@ const FAULTS: &[(&str, Fault)] = &[
     ("detach lost", Fault::InRuntime("LOSE_DETACH")),
 ];
 
-fn each_clause(case: &mut Case, change: impl Fn(&mut Clause)) {
+pub(crate) fn each_clause(case: &mut Case, change: impl Fn(&mut Clause)) {
     case.walk_mut(&mut |stmt| {
         if let Stmt::Omp(construct) = stmt {
             construct.clauses.iter_mut().for_each(&change);
@@ -98,7 +97,8 @@ async fn try_cases(
         source += &format!("#define {name}\n{}", include_str!("faulty_runtime.c"));
         variant.command.extend(WRAPPED.map(|symbol| format!("-Wl,--wrap={symbol}")));
     }
-    let Ok(executable) = executor.build(&variant, &source, OptLevel::O0, VERSION).await.result else {
+    let Ok(executable) = executor.build(&variant, &source, OptLevel::O0, cases[0].1.version).await.result
+    else {
         let mut tried = Vec::new();
         for half in cases.chunks(cases.len().div_ceil(2)).filter(|_| cases.len() > 1) {
             tried.extend(Box::pin(try_cases(executor, sound, half, runtime_fault)).await);
@@ -138,18 +138,23 @@ async fn count(
 }
 
 /// Tries so many cases for each fault.
-async fn assert_caught(toolchain: &str, faults: &[(&str, Fault)], wanted: usize) {
+pub(crate) async fn assert_caught(
+    toolchain: &str,
+    version: Version,
+    faults: &[(&str, Fault)],
+    wanted: usize,
+) {
     let jobs = std::thread::available_parallelism().unwrap().get();
     let survey = offuzz_runner::survey(None, &[toolchain.into()], &[], jobs).await.unwrap();
-    let variant = survey.variants.iter().find(|variant| variant.language == Language::C).unwrap();
-    let request = Request::new([(Language::C, VERSION)], &[], &[]).unwrap();
+    let variant = survey.variants.iter().find(|it| it.language == Language::C && it.takes(version)).unwrap();
+    let request = Request::new([(Language::C, version)], &[], &[]).unwrap();
 
     let mut samples = vec![Vec::new(); faults.len()];
     let mut generated = (0..).map(|seed| request.generate(seed).unwrap());
     while samples.iter().any(|sample| sample.len() < wanted) {
         let mut original = generated.find(|drawn| drawn.case.requirements().is_empty()).unwrap();
         // A batch has one version.
-        original.case.version = VERSION;
+        original.case.version = version;
         if interpret(&original.case, Language::C).as_ref() != Ok(&original.expectation) {
             continue;
         }
@@ -172,12 +177,12 @@ async fn assert_caught(toolchain: &str, faults: &[(&str, Fault)], wanted: usize)
 
 #[tokio::test]
 async fn delete_as_release_is_caught() {
-    assert_caught("llvm-22-cpu", &FAULTS[..1], 2 * CASES_PER_BUILD).await;
+    assert_caught("llvm-22-cpu", Version::V5_2, &FAULTS[..1], 2 * CASES_PER_BUILD).await;
 }
 
 /// A kernel on the processor can follow the host's pointers, and so needs no attachment.
 #[tokio::test]
 #[ignore = "needs an LLVM toolchain for a GPU, named by GPU_TOOLCHAIN"]
 async fn every_fault_is_caught_on_a_gpu() {
-    assert_caught(&std::env::var("GPU_TOOLCHAIN").unwrap(), FAULTS, 5 * CASES_PER_BUILD).await;
+    assert_caught(&std::env::var("GPU_TOOLCHAIN").unwrap(), Version::V5_2, FAULTS, 5 * CASES_PER_BUILD).await;
 }

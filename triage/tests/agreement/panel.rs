@@ -1,10 +1,11 @@
 //! The toolchains of `checkers.toml`, and cases tried on them in batches.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::process::Command;
 
 use futures_util::future::join_all;
-use offuzz_grammar::{Language, Version};
+use offuzz_grammar::{Language, Model, Version};
 use offuzz_oracle::Trial;
 use offuzz_runner::{Executor, OptLevel, Variant, survey};
 use offuzz_triage::{CheckedCase, Tester};
@@ -25,7 +26,7 @@ pub(crate) struct Panel {
     variants: Vec<Variant>,
     executor: Executor,
     batches: Semaphore,
-    _files: TempDir,
+    _files: Option<TempDir>,
 }
 
 impl Panel {
@@ -45,12 +46,27 @@ impl Panel {
             .replace("$SUPPRESSIONS", suppressions.to_str().unwrap());
         let text = PLACEHOLDERS.iter().fold(template, |text, (name, value)| text.replace(name, value));
         std::fs::write(&file, text).unwrap();
+        Panel::surveyed(Some(&file), languages, names, Model::OpenMp, Some(files)).await
+    }
+
+    /// Of toolchains that offuzz finds by itself.
+    pub(crate) async fn discovered(languages: &[Language], names: &[&str], model: Model) -> Panel {
+        Panel::surveyed(None, languages, names, model, None).await
+    }
+
+    async fn surveyed(
+        file: Option<&Path>,
+        languages: &[Language],
+        names: &[&str],
+        model: Model,
+        files: Option<TempDir>,
+    ) -> Panel {
         let names: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
         let jobs = std::thread::available_parallelism().unwrap().get();
-        let survey = survey(Some(&file), &names, languages, jobs).await.unwrap();
+        let survey = survey(file, &names, languages, jobs).await.unwrap();
         assert!(survey.unusable.is_empty(), "{:#?}", survey.unusable);
         Panel {
-            variants: survey.variants,
+            variants: survey.variants.into_iter().filter(|variant| variant.model() == model).collect(),
             executor: Executor::new(jobs),
             batches: Semaphore::new(jobs),
             _files: files,

@@ -21,7 +21,7 @@ the job could not be done.
 
 NO_COLOR turns colours off. Builds go to TMPDIR.";
 
-/// A differential fuzzer for OpenMP offload compilers, in C, C++ and Fortran
+/// A differential fuzzer for OpenMP and OpenACC offload compilers, in C, C++ and Fortran
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 pub(crate) struct Cli {
@@ -35,10 +35,11 @@ pub(crate) enum Command {
     ///
     /// Generates cases, builds and runs each on every toolchain that takes it, and drafts a finding for
     /// each distinct defect. It runs until --cases, --time or Ctrl-C stops it. A campaign keeps the seed,
-    /// languages, OpenMP version and atoms that it began with.
+    /// languages, models, versions and atoms that it began with.
     #[command(after_help = examples(&[
         "run --out weekend --time 60h",
         "run --out reductions --cases 500 --lang fortran --atoms 'omp.clause.reduction*'",
+        "run --out acc --time 1h --toolchain gcc-16-nvptx --model openacc",
         "run --out tuesday --seed 1000000 --known monday",
     ]))]
     Run(run::Args),
@@ -108,7 +109,7 @@ pub(crate) enum Command {
     #[command(hide = true)]
     ReduceTest(reduce::TestArgs),
     /// Write standalone programs without building them
-    #[command(after_help = examples(&["generate --out programs --cases 50 --lang c"]))]
+    #[command(after_help = examples(&["generate --out programs --cases 50 --lang c", "generate --out acc --model openacc --openacc 2.7"]))]
     Generate(generate::Args),
     /// List the compilers found or configured, and what a test build and run of each shows
     #[command(after_help = examples(&["toolchains", "toolchains --config cluster.toml --json"]))]

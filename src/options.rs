@@ -1,5 +1,6 @@
 //! Flags that several commands share.
 
+mod models;
 mod selection;
 
 use std::num::NonZeroUsize;
@@ -10,6 +11,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use offuzz_campaign::{StoredFinding, ToolchainChoice, Worker};
+use offuzz_grammar::{Model, Version};
 use offuzz_seeding::BuildFlags;
 use offuzz_triage::{Draft, KnownFinding};
 
@@ -83,6 +85,22 @@ pub(crate) struct PreprocessorFlags {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     define: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct VersionFlags {
+    /// Build as this OpenMP version [default: that of the `openmp:` header, or the nearest to 5.2]
+    #[arg(long, value_name = "VERSION", value_parser = one_of(Model::OpenMp.versions()))]
+    openmp: Option<Version>,
+    /// Build as this OpenACC version, and not as OpenMP [default: that of the `openacc:` header]
+    #[arg(long, value_name = "VERSION", conflicts_with = "openmp", value_parser = one_of(Model::OpenAcc.versions()))]
+    openacc: Option<Version>,
+}
+
+impl VersionFlags {
+    pub(crate) fn given(&self) -> Option<Version> {
+        self.openmp.or(self.openacc)
+    }
 }
 
 impl KnownFlags {

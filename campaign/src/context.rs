@@ -5,13 +5,15 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
+use offuzz_grammar::Model;
 use offuzz_runner::Variant;
+use tokio::sync::OnceCell;
 
 use crate::index::Index;
 use crate::journal::Journal;
 use crate::queue::Queue;
 use crate::store::Store;
-use crate::{Counts, Plan};
+use crate::{Counts, Plan, ToolchainChoice};
 
 /// Between two looks of a loop that has nothing to do.
 pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -26,6 +28,8 @@ pub(crate) struct Context {
     pub journal: RefCell<Journal>,
     pub index: RefCell<Index>,
     pub queue: RefCell<Queue>,
+    toolchains: ToolchainChoice,
+    variants_for_controls: OnceCell<Vec<Variant>>,
 }
 
 impl Context {
@@ -33,6 +37,7 @@ impl Context {
         store: Rc<Store>,
         plan: Plan,
         variants: Rc<[Variant]>,
+        toolchains: ToolchainChoice,
         mut journal: Journal,
     ) -> Result<Self> {
         // Taking the lock completes a change that a kill cut short.
@@ -54,7 +59,25 @@ impl Context {
             journal: journal.into(),
             index: index.into(),
             queue: queue.into(),
+            toolchains,
+            variants_for_controls: OnceCell::new(),
         })
+    }
+
+    /// In a run without OpenMP, its toolchains' variants for OpenMP. They serve only for controls in the other model,
+    /// and are tested when triage first asks.
+    pub(crate) async fn variants_for_controls(&self) -> &[Variant] {
+        if self.variants.iter().any(|variant| variant.model() == Model::OpenMp) {
+            return &[];
+        }
+        let test = async || {
+            let names = self.variants.iter().map(|variant| variant.toolchain.clone()).collect();
+            let choice = ToolchainChoice { toolchain: names, ..self.toolchains.clone() };
+            let languages = Vec::from_iter(self.variants.iter().map(|variant| variant.language));
+            let survey = choice.survey(&languages, &[Model::OpenMp], self.plan.jobs).await;
+            survey.map(|survey| survey.variants).unwrap_or_default()
+        };
+        self.variants_for_controls.get_or_init(test).await
     }
 
     pub(crate) fn announce(&self, news: &str) {

@@ -1,4 +1,4 @@
-//! Runs a loop for each variant. They share the seeds of their language, and wait for each other only at the end.
+//! Runs a loop for each variant. They share the seeds of their language and model, and wait for each other only at the end.
 
 mod batch_plan;
 mod options;
@@ -62,24 +62,25 @@ impl<'a, M: Machine> Fuzzing<'a, M> {
                 let mut reasons = Vec::from_iter(self.loops.iter().flat_map(VariantLoop::reason_to_stop));
                 reasons.dedup();
                 bail!(
-                    "{}; loosen --atoms or --exclude, or add a toolchain for the languages and OpenMP versions asked for",
+                    "{}; loosen --atoms or --exclude, or add a toolchain for the languages, models and versions asked for",
                     joined(reasons, "; ")
                 );
             }
             // The cases that are missing do not wait for a variant that is paused.
             let is_dealt_to =
                 |each: &&&VariantLoop<M>| self.context.plan.cases().is_none() || self.is_healthy(each);
-            let languages = Vec::from_iter(running.iter().filter(is_dealt_to).map(|each| each.language()));
+            let served =
+                Vec::from_iter(running.iter().filter(is_dealt_to).map(|each| each.language_and_model()));
             if !running.iter().any(|each| self.is_healthy(each)) {
                 sleep(POLL_INTERVAL).await;
                 continue;
             }
             let done = self.context.journal.borrow().tally().seeds.clone();
             let seeds = self.seeds.all().filter(|&seed| !done.contains(seed));
-            let seeds = seeds.map(|seed| (seed, self.generator.language_of(seed)));
-            let seeds = seeds.filter(|(_, language)| languages.contains(language)).take(missing as usize);
+            let seeds = seeds.map(|seed| (seed, self.generator.language_and_model_of(seed)));
+            let seeds = seeds.filter(|(_, kind)| served.contains(kind)).take(missing as usize);
             let rounds = running.iter().map(|each| {
-                let seeds = seeds.clone().filter(|(_, language)| *language == each.language());
+                let seeds = seeds.clone().filter(|(_, kind)| *kind == each.language_and_model());
                 each.run(
                     seeds.map(|(seed, _)| seed).inspect(|&seed| warn_of_wrapping(self.seeds.first, seed)),
                 )

@@ -144,9 +144,8 @@ impl Journal {
             self.next_line = now + (elapsed / 10).clamp(ACCOUNTING_INTERVAL, LONGEST_LINE_INTERVAL);
             let mut lines = format!("{}: {figures}", humantime::format_duration(elapsed));
             for variant in self.overviews(index).iter().filter(|variant| variant.figures.runs == 0) {
-                let Identity { toolchain, language, .. } = &variant.identity;
                 let reason =
-                    format!("\n  No case yet on {toolchain} for {language}: {}", variant.activity_text());
+                    format!("\n  No case yet on {}: {}", variant.identity.name(), variant.activity_text());
                 if self.reasons_told.insert(reason.clone()) {
                     lines += &reason;
                 }

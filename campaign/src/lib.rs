@@ -37,7 +37,7 @@ pub use known::StoredFinding;
 pub use overview::VariantOverview;
 pub use plan::{FuzzingPlan, Plan, TriagePlan};
 pub use run::run;
-pub use selection::{Selection, languages_to_test};
+pub use selection::{Selection, is_atom_of, languages_to_test};
 pub use store::WaitingSignature;
 pub use toolchain_choice::{DEFAULT_CONFIG, ToolchainChoice};
 pub use worker::Worker;

@@ -8,7 +8,7 @@ use offuzz_triage::{FailureRecord, Subject, Tester, Tried};
 
 use crate::health::{HealthCheck, HealthMonitor};
 
-/// Cases of one OpenMP version, for one program.
+/// Cases of one version of a model, for one program.
 pub(crate) struct Batch<'a> {
     pub variant: usize,
     pub level: OptLevel,
@@ -29,7 +29,7 @@ pub(crate) trait Machine {
     /// Answers in the order of the cases. `None` if the machine has failed meanwhile.
     async fn execute(&self, job: Executor, batch: &Batch) -> Option<Vec<Tried>>;
 
-    /// Tries a failure without the rest of its batch, and on the other variants of its language.
+    /// Tries a failure without the rest of its batch, and on the other variants of its language and model.
     async fn examine(&self, job: Executor, variant: usize, case: &Generated, failure: &mut FailureRecord);
 }
 

@@ -37,8 +37,9 @@ impl VariantOverview {
     pub fn of_each<'a>(tally: &Tally, findings: impl Iterator<Item = &'a Finding>) -> Vec<VariantOverview> {
         let findings = Vec::from_iter(findings);
         let overview = |((identity, figures), state): (&(Identity, Figures), &VariantState)| {
-            let shown =
-                findings.iter().filter(|finding| finding.is_shown_by(&identity.toolchain, identity.language));
+            let shown = findings.iter().filter(|finding| {
+                finding.is_shown_by(&identity.toolchain, identity.language, identity.model)
+            });
             let defects = shown.clone().filter(|finding| finding.verdict.category() == Category::Defect);
             let mut defect_seconds: Vec<f64> =
                 defects.filter_map(|finding| Some(tally.drafted.get(&finding.signature)?.seconds)).collect();

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use futures_util::FutureExt;
 use futures_util::future::{select_all, try_join};
-use offuzz_runner::{Executor, Health, Survey, Variant, public_text};
+use offuzz_runner::{Executor, Health, Survey, Unusable, Variant, public_text};
 use tokio::time::sleep;
 
 use crate::context::Context;
@@ -54,7 +54,7 @@ pub async fn run(
     let mut journal = Journal::open(store, plan, display)?;
     // Once more for each compiler that is replaced, so that the log names the new one.
     loop {
-        let context = Context::open(store.clone(), plan, variants[..].into(), journal)?;
+        let context = Context::open(store.clone(), plan, variants[..].into(), toolchains.clone(), journal)?;
         context.journal.borrow_mut().start(toolchains, &variants)?;
         let ended = run_loops(&context, selection, stop.as_mut()).await;
         let counts_text = context.counts_text();
@@ -64,9 +64,10 @@ pub async fn run(
             return ended.and(closed);
         };
         let languages = crate::languages_to_test(variants.iter().map(|variant| variant.language));
+        let models = Vec::from_iter(variants.iter().map(Variant::model));
         let survey = tokio::select! {
             () = &mut stop => return journal.close(counts_text),
-            survey = toolchains.survey(&languages, plan.jobs) => survey,
+            survey = toolchains.survey(&languages, &models, plan.jobs) => survey,
         };
         match survey.and_then(|survey| renew(&variants, replaced, survey)) {
             Ok(renewed) => variants = renewed,
@@ -109,22 +110,21 @@ async fn run_loops(
 impl Loops<'_> {
     /// Announces the variant's pauses and ends them. Resolves when its compiler was replaced.
     async fn supervise(&self, variant: usize) {
-        let Variant { toolchain, language, .. } = &self.context.variants[variant];
+        let name = self.context.variants[variant].name();
         loop {
             match self.health.wait_for_fault(variant).await {
                 Health::Replaced(compiler) => {
-                    let news =
-                        format!("{toolchain} for {language} is now {compiler}; testing the toolchains again");
+                    let news = format!("{name} is now {compiler}; testing the toolchains again");
                     return self.context.announce(&news);
                 }
                 Health::Failing(reason) => {
                     let ((first, rest), since) =
                         (reason.split_once('\n').unwrap_or((&reason, "")), Instant::now());
-                    let news = format!("Pausing {toolchain} for {language}: {first}\n{}", indented(rest));
+                    let news = format!("Pausing {name}: {first}\n{}", indented(rest));
                     self.context.announce(news.trim_end());
                     if self.health.recover(variant).await {
                         let lost = duration(since.elapsed().as_secs_f64());
-                        self.context.announce(&format!("{toolchain} for {language} is back after {lost}"));
+                        self.context.announce(&format!("{name} is back after {lost}"));
                     }
                 }
                 Health::Healthy => {}
@@ -152,9 +152,9 @@ impl Loops<'_> {
             if let Some(paused) =
                 paused.filter(|_| plan.awaits_its_work() && last_busy.elapsed() > LONGEST_IDLE)
             {
-                let Variant { toolchain, language, .. } = &variants[paused];
+                let name = variants[paused].name();
                 bail!(
-                    "the test program of {toolchain} for {language} has failed for {}; see what `offuzz toolchains` \
+                    "the test program of {name} has failed for {}; see what `offuzz toolchains` \
                      says, and then run this command again",
                     duration(LONGEST_IDLE.as_secs_f64())
                 );
@@ -184,13 +184,16 @@ impl Loops<'_> {
 fn renew(old: &[Variant], replaced: usize, survey: Survey) -> Result<Vec<Variant>> {
     ensure!(survey.refusal.is_none(), "no GPU is usable any more; see what `offuzz toolchains` says");
     let mut variants = survey.variants;
-    for unusable in survey.unusable {
-        let (toolchain, language) = (&unusable.toolchain, unusable.language);
-        match old.iter().position(|variant| variant.toolchain == *toolchain && variant.language == language) {
-            Some(place) if place == replaced => {
-                note(&format!("Cannot use {toolchain} for {language}: {}", unusable.reason))
+    for (place, variant) in old.iter().enumerate() {
+        // A reason that holds for both models is given for only one.
+        let concerns_it =
+            |it: &&Unusable| it.toolchain == variant.toolchain && it.language == variant.language;
+        match survey.unusable.iter().find(concerns_it) {
+            _ if variants.iter().any(|new| new.name() == variant.name()) => {}
+            Some(unusable) if place == replaced => {
+                note(&format!("Cannot use {}: {}", variant.name(), unusable.reason))
             }
-            Some(place) => variants.push(old[place].clone()),
+            Some(_) => variants.push(variant.clone()),
             None => {}
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Once;
 
 use anyhow::{Context, Result};
 use offuzz_generator::{Generated, Request, WantedPattern};
-use offuzz_grammar::{Language, Version};
+use offuzz_grammar::{Atom, Language, Model, Version};
 use offuzz_triage::Finding;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
@@ -20,13 +20,17 @@ const CHUNK: usize = 8;
 pub(crate) const MOST_SEEDS_WITHOUT_CASE: usize = 500;
 
 /// All that decides which case a seed gives.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Selection {
     pub seed: u64,
-    /// The languages, each with the newest version to use.
+    /// The languages, each with the newest version of OpenMP to use. Empty if there are no cases in OpenMP.
     pub newest: BTreeMap<Language, Version>,
-    /// `--openmp` as given; `newest` already obeys it.
+    #[serde(default)]
+    pub newest_openacc: BTreeMap<Language, Version>,
+    /// `--openmp` and `--openacc` as given; the newest versions already obey them.
     pub openmp: Option<Version>,
+    #[serde(default)]
+    pub openacc: Option<Version>,
     pub atoms: Vec<String>,
     pub exclude: Vec<String>,
     /// `--seeds` as given.
@@ -38,9 +42,18 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Each language with its newest version, once for each model.
+    pub fn newest_versions(&self) -> impl Iterator<Item = (Language, Version)> {
+        self.newest.iter().chain(&self.newest_openacc).map(|(&language, &version)| (language, version))
+    }
+
     /// The languages to test toolchains in.
     pub fn languages(&self) -> Vec<Language> {
-        languages_to_test(self.newest.keys().copied())
+        languages_to_test(self.newest_versions().map(|(language, _)| language))
+    }
+
+    pub fn models(&self) -> Vec<Model> {
+        Vec::from_iter(BTreeSet::from_iter(self.newest_versions().map(|(_, version)| version.model())))
     }
 
     /// Of the atoms that a finding needs, the largest share that one wanted pattern has. `None` for a campaign without seeds.
@@ -54,7 +67,7 @@ impl Selection {
     }
 
     pub fn request(&self) -> Result<Request> {
-        Ok(Request::new(self.newest.clone(), &self.atoms, &self.exclude)?
+        Ok(Request::new(self.newest_versions(), &self.atoms, &self.exclude)?
             .directed_at(&self.wanted_patterns)?)
     }
 
@@ -83,6 +96,15 @@ impl Selection {
 pub fn languages_to_test(languages: impl Iterator<Item = Language>) -> Vec<Language> {
     let tested = BTreeSet::from_iter(languages.flat_map(|language| [language, language.base()]));
     if tested.len() == Language::VARIANTS.len() { Vec::new() } else { Vec::from_iter(tested) }
+}
+
+/// Whether programs of the model can hold the atom, or the pair, that has this id.
+pub fn is_atom_of(model: Model, id: &str) -> bool {
+    id.strip_prefix("pair.").unwrap_or(id).split('+').all(|id| {
+        // A form that both models have goes by either name in OpenACC.
+        Atom::from_id(id).is_some_and(|atom| atom.since_in(model).is_some())
+            && (model == Model::OpenAcc || !id.starts_with("form.acc."))
+    })
 }
 
 /// Says so once, when a seed that is used comes before the first.

@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 
 use anyhow::Result;
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_runner::{Survey, check_config, survey};
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +17,8 @@ pub struct ToolchainChoice {
 }
 
 impl ToolchainChoice {
-    pub async fn survey(&self, languages: &[Language], jobs: usize) -> Result<Survey> {
-        Ok(survey(self.config(), &self.toolchain, languages, jobs).await?)
+    pub async fn survey(&self, languages: &[Language], models: &[Model], jobs: usize) -> Result<Survey> {
+        Ok(survey(self.config(), &self.toolchain, languages, models, jobs).await?)
     }
 
     /// Whether the user has chosen the toolchains, and not discovery.

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::list::{self, Item};
 use crate::{Frame, Report};
+use offuzz_campaign::is_atom_of;
 use offuzz_campaign::store::{AtomRuns, Identity, Tally};
 use offuzz_campaign::text::grouped;
 
@@ -65,10 +66,16 @@ impl Report {
             tally.variants.iter().map(|(_, figures)| figures.failed() as f64 / figures.runs.max(1) as f64);
         let columns: Vec<_> = by_variant.into_iter().zip(usual).collect();
         let row = |(id, (languages, description)): (String, (Vec<Language>, String))| {
+            // The log has one id for a form that both models have.
+            let shared =
+                Atom::from_id(&id).filter(|_| id.starts_with("form.acc.")).map(|atom| atom.to_string());
             let cells = variants.iter().zip(&columns).map(|(variant, (exercised, usual))| {
-                match exercised.by_atom.get(&id) {
+                let is_of_model = is_atom_of(variant.model, &id);
+                match exercised.by_atom.get(shared.as_ref().filter(|_| is_of_model).unwrap_or(&id)) {
                     Some(runs) => Cell::tried(*runs, *usual),
-                    None if languages.contains(&variant.language) => Cell::empty("untried", "untried"),
+                    None if is_of_model && languages.contains(&variant.language) => {
+                        Cell::empty("untried", "untried")
+                    }
                     None => Cell::empty("n/a", "none"),
                 }
             });

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use offuzz_grammar::Language;
 use offuzz_oracle::{Category, Outcome, Verdict};
+use offuzz_runner::variant_name;
 use offuzz_triage::{Finding, ReviewState, Signature, Writeup};
 use rayon::prelude::*;
 use strum::VariantArray;
@@ -21,10 +22,6 @@ pub(crate) struct Entry {
     /// Runs that failed with a signature that was traced to it.
     pub(crate) failures: u64,
     pub(crate) drafted: Option<Drafted>,
-}
-
-pub(crate) fn variant_name(toolchain: &str, language: Language) -> String {
-    format!("{toolchain} for {language}")
 }
 
 impl Entry {
@@ -87,11 +84,12 @@ impl Entry {
 
     /// Those that show it.
     pub(crate) fn variants(&self) -> Vec<String> {
-        let toolchains = self.finding().toolchains().into_iter();
+        let (toolchains, model) = (self.finding().toolchains().into_iter(), self.finding().model());
         let pairs =
             toolchains.flat_map(|toolchain| Language::VARIANTS.iter().map(move |&it| (toolchain, it)));
-        let showing = pairs.filter(|&(toolchain, language)| self.finding().is_shown_by(toolchain, language));
-        showing.map(|(toolchain, language)| variant_name(toolchain, language)).collect()
+        let showing =
+            pairs.filter(|&(toolchain, language)| self.finding().is_shown_by(toolchain, language, model));
+        showing.map(|(toolchain, language)| variant_name(toolchain, language, model)).collect()
     }
 
     pub(crate) fn outcome(&self) -> Outcome {

@@ -18,11 +18,12 @@ use crate::{CATEGORY_HEADS, Frame, Report};
 /// The filter's name, its label, and a finding's values.
 type Facet = (&'static str, &'static str, fn(&Entry) -> Vec<String>);
 
-const FACETS: [Facet; 8] = [
+const FACETS: [Facet; 9] = [
     ("category", "Category", |entry| vec![entry.category().to_string()]),
     ("compiler", "Compiler", |entry| entry.finding().compilers()),
     ("variant", "Variant", Entry::variants),
     ("language", "Language", |entry| vec![entry.finding().language().to_string()]),
+    ("model", "Model", |entry| vec![entry.finding().model().to_string()]),
     ("outcome", "Outcome", |entry| vec![entry.outcome().to_string()]),
     ("verdict", "Verdict", |entry| vec![entry.finding().verdict.to_string()]),
     ("review", "Review", |entry| vec![entry.state().to_string()]),

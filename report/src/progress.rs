@@ -5,7 +5,6 @@ use askama::Template;
 use offuzz_oracle::Category;
 use strum::VariantArray;
 
-use crate::entry::variant_name;
 use crate::figure::Figure;
 use crate::plot::Plot;
 use crate::{CATEGORY_HEADS, Entry, Frame, Report};
@@ -44,7 +43,7 @@ impl Report {
         let overviews = VariantOverview::of_each(tally, self.entries.iter().map(Entry::finding));
         let (exercised, by_variant) = tally.coverage.exercised();
         let variants = overviews.into_iter().zip(by_variant).map(|(overview, exercised)| {
-            let name = variant_name(&overview.identity.toolchain, overview.identity.language);
+            let name = overview.identity.name();
             let points = steps(overview.defect_seconds.clone(), overview.counts.each()[0] as usize, tally);
             let numbers = numbers(&overview.figures, overview.counts, &exercised, Some(&name));
             Row { numbers, defects: Plot::new("Defects", &points), name, overview }

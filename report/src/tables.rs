@@ -15,6 +15,7 @@ pub fn progress_table<'a>(
         [
             variant.identity.toolchain.clone(),
             variant.identity.language.to_string(),
+            variant.identity.model.to_string(),
             format!("{rate:.0}"),
             variant.figures.failed().to_string(),
             variant.counts.each()[0].to_string(),
@@ -27,6 +28,7 @@ pub fn progress_table<'a>(
     let heads = [
         "TOOLCHAIN",
         "LANGUAGE",
+        "MODEL",
         "RUNS/MIN",
         "FAILED",
         "DEFECTS",

@@ -118,7 +118,7 @@ impl Variant {
         let test = async || {
             let variant = Variant { folder: None, original: None, is_compile_only: false, ..self.clone() };
             let flags = Flags { version: self.usual_version(), options: [option].into() };
-            let (build, log) = variant.build_once(canary::source(self.language), OptLevel::O1, &flags).await;
+            let (build, log) = variant.build_once(canary::source(self), OptLevel::O1, &flags).await;
             build.result.is_ok() && log.lines().count() <= self.usual_output.lines().count()
         };
         self.spelling(option).is_some() && *self.smoke_tests.option(option).get_or_init(test).await

@@ -1,13 +1,13 @@
-//! Tests a toolchain in one language by building and running a small program.
+//! Tests a toolchain in one language and model by building and running a small program.
 //!
-//! The program uses only `map(to:)` and `map(from:)`: a compiler that gets anything else wrong must pass
+//! The program uses only `map(to:)` and `map(from:)`, or `copyin` and `copyout`: a compiler that gets anything else wrong must pass
 //! here, so that a campaign can find its defect.
 
 mod health;
 
 use std::collections::BTreeSet;
 
-use offuzz_grammar::{Language, Version};
+use offuzz_grammar::{Language, Model, Version};
 use offuzz_oracle::{Memory, Placement};
 
 use crate::device::Device;
@@ -22,16 +22,16 @@ const CLAIMS_HOST: &str = "RESULT ran_on_host=1 separate=1";
 const ON_DEVICE: [&str; 2] = ["RESULT ran_on_host=0 separate=1", "RESULT ran_on_host=0 separate=0"];
 
 /// The variant, or why it cannot be used.
-pub(crate) async fn test(toolchain: &Toolchain, language: Language, gpus: &[Gpu]) -> Result<Variant, String> {
+pub(crate) async fn test(
+    toolchain: &Toolchain,
+    language: Language,
+    model: Model,
+    gpus: &[Gpu],
+) -> Result<Variant, String> {
     let mut variant = Variant::as_described(toolchain, language, gpus).await;
-    variant.versions = versions::measure(&variant, &toolchain.versions).await?;
-    // 4.5 knows only C++98, but the compilers that claim no more take lambdas and the rest.
-    if language == Language::Cxx
-        && matches!(toolchain.versions, Versions::UpToDefined)
-        && !variant.takes(Version::V5_0)
-    {
-        variant.versions.insert(Version::V5_0, None);
-        variant.claimed = Some(Version::V4_5);
+    variant.versions = versions::measure(&variant, model, &toolchain.versions).await?;
+    if matches!(toolchain.versions, Versions::UpToDefined) {
+        go_beyond_claim(&mut variant);
     }
 
     let usual = variant.usual_version();
@@ -46,7 +46,7 @@ pub(crate) async fn test(toolchain: &Toolchain, language: Language, gpus: &[Gpu]
         CLAIMS_HOST => (Placement::DeviceClaimingHost, Memory::Copy),
         "RESULT ran_on_host=1 separate=0" if names_device => (Placement::FallsBack, Memory::Unified),
         "RESULT ran_on_host=1 separate=0" => (Placement::Host, Memory::Unified),
-        other => return Err(format!("its test program printed {other:?}, so even a plain `map` fails")),
+        other => return Err(format!("its test program printed {other:?}, so even a plain transfer fails")),
     };
     if let Some(configured) = toolchain.memory
         && configured != variant.memory
@@ -64,21 +64,40 @@ pub(crate) async fn test(toolchain: &Toolchain, language: Language, gpus: &[Gpu]
     Ok(variant)
 }
 
+/// Adds the versions of which compilers implement much without claiming them.
+fn go_beyond_claim(variant: &mut Variant) {
+    let newest = match (variant.model(), variant.language) {
+        // 4.5 knows only C++98, but the compilers that claim no more take lambdas and the rest.
+        (Model::OpenMp, Language::Cxx) => Version::V5_0,
+        (Model::OpenMp, Language::C | Language::Fortran) => return,
+        (Model::OpenAcc, _) => Model::OpenAcc.newest(),
+    };
+    if !variant.takes(newest) {
+        let claimed = variant.nearest_version(newest);
+        let beyond =
+            newest.model().versions().iter().filter(|&&version| claimed < version && version <= newest);
+        variant.versions.extend(beyond.map(|&version| (version, None)));
+        variant.claimed = Some(claimed);
+    }
+}
+
 /// The canary's last line, or `None` if the variant only builds.
 async fn result(variant: &Variant, version: Version) -> Result<Option<String>, String> {
     last_line(variant, &build(variant, version).await?).await
 }
 
-pub(crate) fn source(language: Language) -> &'static str {
-    match language {
-        Language::C | Language::Cxx => include_str!("canary/canary.c"),
-        Language::Fortran => include_str!("canary/canary.f90"),
+pub(crate) fn source(variant: &Variant) -> &'static str {
+    match (variant.model(), variant.language) {
+        (Model::OpenMp, Language::C | Language::Cxx) => include_str!("canary/openmp.c"),
+        (Model::OpenMp, Language::Fortran) => include_str!("canary/openmp.f90"),
+        (Model::OpenAcc, Language::C | Language::Cxx) => include_str!("canary/openacc.c"),
+        (Model::OpenAcc, Language::Fortran) => include_str!("canary/openacc.f90"),
     }
 }
 
 async fn build(variant: &Variant, version: Version) -> Result<Executable, String> {
     let level = variant.nearest_level(OptLevel::O2);
-    let built = variant.build(source(variant.language), level, version).await.result;
+    let built = variant.build(source(variant), level, version).await.result;
     built.map_err(|error| format!("its test program does not build:\n{}", error.failure.message))
 }
 

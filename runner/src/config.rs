@@ -49,6 +49,7 @@ struct Entry {
     c: Option<Spanned<Vec<String>>>,
     cxx: Option<Spanned<Vec<String>>>,
     fortran: Option<Spanned<Vec<String>>>,
+    openacc: Option<Vec<String>>,
     preset: Option<Preset>,
     prefix: Option<Spanned<String>>,
     #[serde(default)]
@@ -139,6 +140,7 @@ impl<'a> Config<'a> {
         let commands = entry.commands().map(|(language, words)| Ok((language, self.command(words)?)));
         let mut toolchain = Toolchain::new(name.clone(), commands.collect::<Result<_, _>>()?);
         toolchain.lists_compilers = !toolchain.commands.is_empty();
+        toolchain.openacc = entry.openacc.clone();
         toolchain.setup.modules = self.modules(&entry.modules)?;
         toolchain.setup.unload_modules = self.modules(&entry.unload_modules)?;
         self.add_preset(entry, &mut toolchain)?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::Family;
 use serde::Serialize;
 
@@ -11,19 +11,31 @@ use crate::device::Device;
 use crate::gpu::Gpu;
 use crate::preset::{Arch, INTEL_CPU_FLAGS, MemoryMode, gcc, llvm};
 use crate::toolchain::{Toolchain, Versions};
+use crate::variant::variant_name;
 
 // What is built for when the machine has no such GPU.
 const NVIDIA_ARCH: &str = "sm_90";
 const LLVM_AMD_ARCH: &str = "gfx942";
 const GCC_AMD_ARCH: &str = "gfx90a";
 
-/// A toolchain that failed its canary in one language.
+/// A toolchain that failed its canary in one language and model.
 #[derive(Clone, Debug, Serialize)]
 pub struct Unusable {
     pub toolchain: String,
     pub language: Language,
+    pub model: Model,
     /// One line, and below it what the compiler or program printed.
     pub reason: String,
+}
+
+impl Unusable {
+    pub fn name(&self) -> String {
+        variant_name(&self.toolchain, self.language, self.model)
+    }
+
+    pub(crate) fn repeats(&self, other: &Unusable) -> bool {
+        (&self.toolchain, self.language, &self.reason) == (&other.toolchain, other.language, &other.reason)
+    }
 }
 
 pub(crate) struct Candidate {
@@ -96,6 +108,7 @@ fn pair(compilers: Vec<Compiler>) -> (Vec<Suite>, Vec<Unusable>) {
                 unrecognised.push(Unusable {
                     toolchain: compiler.command,
                     language: compiler.language,
+                    model: Model::OpenMp,
                     reason,
                 });
                 continue;

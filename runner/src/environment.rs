@@ -1,4 +1,4 @@
-//! The variables that steer OpenMP and offload runtimes. Those of offuzz's caller reach no build and no run.
+//! The variables that steer OpenMP, OpenACC and offload runtimes. Those of offuzz's caller reach no build and no run.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

@@ -55,4 +55,4 @@ pub use scratch::SCRATCH_PREFIX;
 pub use setup::Setup;
 pub use survey::{Skipped, Survey, SurveyError, check_config, survey};
 pub use toolchain::OptLevel;
-pub use variant::{Script, Setting, Variant, exported_variables, public_commands};
+pub use variant::{Script, Setting, Variant, exported_variables, public_commands, variant_name};

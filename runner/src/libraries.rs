@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::{Cause, Failure, Stage};
 use regex::Regex;
 
@@ -126,18 +126,27 @@ impl Variant {
             Language::Cxx => library.cxx,
             Language::Fortran => library.fortran,
         };
-        let Some(source) = source else { return Ok(true) };
+        let Some(source) = source.map(|source| in_model(source, self.model())) else { return Ok(true) };
         let test = async || {
             let original = self.original.as_ref().map(|path| path.with_extension(self.language.extension()));
             let variant = Variant { folder: None, original, ..self.clone() };
             // An optimiser could do without the library.
-            match variant.build_once(source, OptLevel::O0, &self.usual_version().into()).await.0.result {
+            match variant.build_once(&source, OptLevel::O0, &self.usual_version().into()).await.0.result {
                 Err(unbuilt) if unbuilt.failure.cause == Cause::Environment => Err(unbuilt.failure),
                 result => Ok(result.is_ok()),
             }
         };
         self.smoke_tests.libraries[place].get_or_try_init(test).await.copied()
     }
+}
+
+/// A test program has each directive in both models. This leaves out those of the other.
+fn in_model(source: &str, model: Model) -> String {
+    let is_kept = |line: &&str| {
+        let directive = ["#pragma ", "!$"].iter().find_map(|start| line.trim_start().strip_prefix(start));
+        directive.is_none_or(|directive| directive.starts_with(model.sentinel()))
+    };
+    source.split_inclusive('\n').filter(is_kept).collect()
 }
 
 #[cfg(test)]

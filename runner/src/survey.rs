@@ -7,9 +7,10 @@ use std::path::Path;
 use std::{env, fmt};
 
 use futures_util::{StreamExt, stream};
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::{Family, Memory, Placement};
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::compiler::{Banner, locate};
 use crate::config::{self, ConfigError};
@@ -64,16 +65,19 @@ impl fmt::Display for Known<'_> {
 }
 
 /// Tests the toolchains of `config`, or without one those on `PATH`, `jobs` at a time. If `only` names
-/// any, no others are tried, and of each only these languages, if there are any.
+/// any, no others are tried, and of each only these languages and models, if there are any.
 pub async fn survey(
     config: Option<&Path>,
     only: &[String],
     languages: &[Language],
+    models: &[Model],
     jobs: usize,
 ) -> Result<Survey, SurveyError> {
     scratch::empty().map_err(SurveyError::NoScratch)?;
     let jobs = jobs.max(1);
     let is_tested = |language: &Language| languages.is_empty() || languages.contains(language);
+    let tested_models =
+        Vec::from_iter(Model::VARIANTS.iter().copied().filter(|it| models.is_empty() || models.contains(it)));
     let wanted = |name: &str| only.is_empty() || only.iter().any(|chosen| chosen == name);
     let mut configured = config.map(|path| config::read(path, wanted)).transpose()?;
     let used = configured.iter_mut().flatten().filter(|toolchain| wanted(&toolchain.name));
@@ -90,7 +94,11 @@ pub async fn survey(
         None => discovery::discover(&gpus, jobs).await,
     };
     require_known(only, candidates.iter().map(|candidate| &candidate.toolchain))?;
-    unusable.retain(|unrecognised| wanted(&unrecognised.toolchain) && is_tested(&unrecognised.language));
+    unusable.retain(|unrecognised| {
+        wanted(&unrecognised.toolchain)
+            && is_tested(&unrecognised.language)
+            && tested_models.contains(&unrecognised.model)
+    });
     for Candidate { toolchain, .. } in &mut candidates {
         toolchain.setup.set_for_node(&inventory.environment);
         toolchain.add_sibling(languages.contains(&Language::Cxx));
@@ -105,24 +113,25 @@ pub async fn survey(
                 skipped.push(Skipped { toolchain: toolchain.name.clone(), reason })
             }
             _ => {
-                for language in toolchain.commands.keys().copied().filter(is_tested) {
-                    let gpus = &gpus;
-                    tests.push(async move {
-                        let tested = test_toolchain(toolchain, language, gpus).await;
-                        tested.map_err(|reason| Unusable {
-                            toolchain: toolchain.name.clone(),
-                            language,
-                            reason,
-                        })
-                    });
+                let languages = toolchain.commands.keys().copied().filter(is_tested);
+                for &model in &tested_models {
+                    tests.extend(languages.clone().map(|language| (toolchain, language, model)));
                 }
             }
         }
     }
+    let test = async |(toolchain, language, model): (&Toolchain, Language, Model)| {
+        let toolchain = toolchain.narrowed(language, model, models.contains(&model)).await?;
+        let tested = test_toolchain(&toolchain, language, model, &gpus).await;
+        Some(tested.map_err(|reason| Unusable { toolchain: toolchain.name, language, model, reason }))
+    };
     let mut variants = Vec::new();
-    for tested in stream::iter(tests).buffered(jobs).collect::<Vec<_>>().await {
+    let results = stream::iter(tests).map(&test).buffered(jobs).collect::<Vec<_>>().await;
+    for tested in results.into_iter().flatten() {
         match tested {
             Ok(variant) => variants.push(variant),
+            // A missing module or compiler is told once for both models.
+            Err(failed) if unusable.iter().any(|told| failed.repeats(told)) => {}
             Err(failed) => unusable.push(failed),
         }
     }
@@ -150,7 +159,12 @@ fn require_known<'a>(
     }
 }
 
-async fn test_toolchain(toolchain: &Toolchain, language: Language, gpus: &[Gpu]) -> Result<Variant, String> {
+async fn test_toolchain(
+    toolchain: &Toolchain,
+    language: Language,
+    model: Model,
+    gpus: &[Gpu],
+) -> Result<Variant, String> {
     let Toolchain { setup, environment, .. } = toolchain;
     setup.failure.clone().map_or(Ok(()), Err)?;
     let compiler = &toolchain.commands[&language][0];
@@ -166,7 +180,7 @@ async fn test_toolchain(toolchain: &Toolchain, language: Language, gpus: &[Gpu])
     };
     require_fitting_folder(toolchain, language).await?;
     let gpus: Vec<Gpu> = gpus.iter().map(|gpu| gpu.clone().under(environment)).collect();
-    let mut variant = canary::test(toolchain, language, &gpus).await?;
+    let mut variant = canary::test(toolchain, language, model, &gpus).await?;
     if builds_for_intel_gpu(&variant.command)
         && !matches!(variant.placement, Placement::Host | Placement::BuildOnly)
     {

@@ -1,5 +1,6 @@
 //! A toolchain as discovery or the configuration describes it, before any of it is tested.
 
+mod models;
 mod presets;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use crate::preset::Choice;
 use crate::process::Environment;
 use crate::resources::Limits;
 use crate::setup::Setup;
+pub(crate) use models::openacc_flags;
 
 /// Prints as the flag: `-O2`.
 #[derive(
@@ -32,10 +34,10 @@ pub enum OptLevel {
     O3,
 }
 
-/// How to learn which OpenMP versions a toolchain takes.
+/// How to learn which versions of a model a toolchain takes.
 #[derive(Clone, Debug)]
 pub(crate) enum Versions {
-    /// All up to the `_OPENMP` that it defines.
+    /// All up to the `_OPENMP` or `_OPENACC` that it defines.
     UpToDefined,
     /// Each for which `-fopenmp-version` sets `_OPENMP`.
     ByLlvmFlag,
@@ -47,6 +49,8 @@ pub(crate) struct Toolchain {
     pub(crate) name: String,
     /// The compiler and its flags.
     pub(crate) commands: BTreeMap<Language, Vec<String>>,
+    /// The flags that switch OpenACC on, if they are configured. Once it is narrowed, it has them just if it is for OpenACC.
+    pub(crate) openacc: Option<Vec<String>>,
     /// Whether the configuration gives its commands, and not a preset or discovery.
     pub(crate) lists_compilers: bool,
     /// Its flags are not yet in the commands.
@@ -76,6 +80,7 @@ impl Toolchain {
         Toolchain {
             name,
             commands,
+            openacc: None,
             lists_compilers: false,
             preset: None,
             family: None,

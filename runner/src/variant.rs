@@ -1,4 +1,4 @@
-//! A tested toolchain in one language.
+//! A tested toolchain in one language and one directive model.
 
 mod build_times;
 mod command;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use offuzz_grammar::{Language, Model, Version};
 use offuzz_oracle::{Family, Memory, Placement, Stage};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::device::Device;
 use crate::gpu::{Gpu, Queue, Vendor};
@@ -32,6 +32,9 @@ use smoke_tests::SmokeTests;
 
 /// A short time limit is the full one divided by this.
 pub(crate) const SHORT_LIMIT_DIVISOR: u32 = 5;
+
+/// Variables that choose whether to offload at all.
+const PLACEMENT_VARIABLES: [&str; 2] = ["OMP_TARGET_OFFLOAD", "ACC_DEVICE_TYPE"];
 
 /// Host threads wait asleep, since spinning on busy cores starves the thread that they wait for.
 const EVERYWHERE: &[(&str, &str)] = &[("OMP_WAIT_POLICY", "passive"), ("KMP_WARNINGS", "0")];
@@ -69,7 +72,8 @@ pub struct Variant {
     pub memory: Memory,
     /// Ascending, and never empty.
     pub opt_levels: Vec<OptLevel>,
-    /// The versions that it takes, each with the flag that selects it. Never empty.
+    /// The versions that it takes, each with the flag that selects it. Never empty, and all of one model.
+    #[serde(flatten, serialize_with = "with_model")]
     pub versions: BTreeMap<Version, Option<String>>,
     /// The newest version that the compiler claims, if it is given newer cases all the same. There only a crash of the compiler
     /// is a defect.
@@ -108,11 +112,20 @@ impl Variant {
         self.versions.keys().next().expect("a variant has at least one").model()
     }
 
+    pub fn name(&self) -> String {
+        variant_name(&self.toolchain, self.language, self.model())
+    }
+
+    /// Whether it is given programs in this language and model.
+    pub fn is_for(&self, language: Language, model: Model) -> bool {
+        (self.language, self.model()) == (language, model)
+    }
+
     pub fn takes(&self, version: Version) -> bool {
         self.versions.contains_key(&version)
     }
 
-    /// The one of its versions that is nearest to 5.2, which compilers are most used with.
+    /// The one of its versions that is nearest to OpenMP 5.2, which compilers are most used with. Of OpenACC, its oldest.
     pub fn usual_version(&self) -> Version {
         self.nearest_version(Version::V5_2)
     }
@@ -192,22 +205,54 @@ impl Variant {
     }
 
     pub(crate) fn run_environment(&self) -> Environment {
-        let offload = match (self.device, self.placement) {
-            (Some(Device::Host), _) => "disabled",
-            (None, Placement::Host) => "default",
-            _ => "mandatory",
-        };
-        let mut settings = vec![("OMP_TARGET_OFFLOAD", offload)];
-        settings.extend(EVERYWHERE);
-        settings.extend(match self.gpu.as_ref().map(|gpu| gpu.vendor) {
-            None => ON_PROCESSOR,
-            Some(Vendor::Nvidia) => ON_NVIDIA,
-            Some(Vendor::Amd | Vendor::Intel) => &[],
-        });
+        let vendor = self.gpu.as_ref().map(|gpu| gpu.vendor);
+        let mut settings = Vec::from_iter(self.placement_setting(vendor));
+        if self.model() == Model::OpenMp {
+            settings.extend(EVERYWHERE);
+            settings.extend(ON_PROCESSOR.iter().filter(|_| vendor.is_none()));
+        }
+        settings.extend(ON_NVIDIA.iter().filter(|_| vendor == Some(Vendor::Nvidia)));
         settings.retain(|(name, _)| !self.untuned.iter().any(|left_out| left_out == name));
         let defaults = settings.into_iter().map(|(name, value)| (name.into(), value.into()));
         defaults.chain(self.environment.clone()).collect()
     }
+
+    /// It keeps a program for a device from falling back in silence, and one for the host from finding a GPU.
+    fn placement_setting(&self, vendor: Option<Vendor>) -> Option<(&'static str, &'static str)> {
+        let [offload, device_type] = PLACEMENT_VARIABLES;
+        match (self.model(), self.device, vendor) {
+            (Model::OpenMp, Some(Device::Host), _) => Some((offload, "disabled")),
+            (Model::OpenMp, None, _) if self.placement == Placement::Host => Some((offload, "default")),
+            (Model::OpenMp, ..) => Some((offload, "mandatory")),
+            // Each implementation names its device types itself, and CCE's are not known.
+            (Model::OpenAcc, ..) if self.family == Family::Cray => None,
+            (Model::OpenAcc, Some(Device::Host), _) => Some((device_type, "host")),
+            (Model::OpenAcc, _, Some(Vendor::Nvidia)) => Some((device_type, "nvidia")),
+            (Model::OpenAcc, _, Some(Vendor::Amd)) => Some((device_type, "radeon")),
+            (Model::OpenAcc, _, None | Some(Vendor::Intel)) => None,
+        }
+    }
+}
+
+/// As a sentence names it: `gcc-16-nvptx for fortran with OpenACC`. OpenMP goes without saying.
+pub fn variant_name(toolchain: &str, language: Language, model: Model) -> String {
+    match model {
+        Model::OpenMp => format!("{toolchain} for {language}"),
+        Model::OpenAcc => format!("{toolchain} for {language} with {}", model.title()),
+    }
+}
+
+/// Writes the keys `model` and `versions`.
+fn with_model<S: Serializer>(
+    versions: &BTreeMap<Version, Option<String>>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Keys<'a> {
+        model: Option<Model>,
+        versions: &'a BTreeMap<Version, Option<String>>,
+    }
+    Keys { model: versions.keys().next().map(|version| version.model()), versions }.serialize(out)
 }
 
 /// The last of the ascending `choices` up to `wanted`, or else the first.

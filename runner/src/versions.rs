@@ -1,32 +1,31 @@
-//! Which OpenMP versions a compiler takes. The preprocessor tells, so no device is needed.
+//! Which versions of a model a compiler takes. The preprocessor tells, so no device is needed.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use offuzz_grammar::Language;
-use offuzz_grammar::Version;
+use offuzz_grammar::{Language, Model, Version};
 use regex::Regex;
 
 use crate::toolchain::Versions;
 use crate::variant::Variant;
 use crate::{messages, scratch};
 
-const PROBE: &str = "offuzz_openmp = _OPENMP\n";
-static ANSWER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"offuzz_openmp *= *(\d+)").unwrap());
+static ANSWER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"offuzz_open(?:mp|acc) *= *(\d+)").unwrap());
 
 /// Each version with the flag that selects it, or why there is none.
 pub(crate) async fn measure(
     variant: &Variant,
+    model: Model,
     how: &Versions,
 ) -> Result<BTreeMap<Version, Option<String>>, String> {
     let mut versions = BTreeMap::new();
     match how {
         Versions::Listed(listed) => return Ok(listed.clone()),
         Versions::ByLlvmFlag => {
-            for &version in offuzz_grammar::Model::OpenMp.versions() {
+            for &version in model.versions() {
                 let flag = format!("-fopenmp-version={}", version.to_string().replace('.', ""));
                 // clang takes any number in silence, and keeps its default for one that it does not know.
-                if defined(variant, Some(&flag)).await == Ok(version.date()) {
+                if defined(variant, model, Some(&flag)).await == Ok(version.date()) {
                     versions.insert(version, Some(flag));
                 }
             }
@@ -34,31 +33,36 @@ pub(crate) async fn measure(
         Versions::UpToDefined => {}
     }
     if versions.is_empty() {
-        let date = defined(variant, None).await?;
+        let date = defined(variant, model, None).await?;
         versions.extend(
-            offuzz_grammar::Model::OpenMp
-                .versions()
-                .iter()
-                .filter(|version| version.date() <= date)
-                .map(|&version| (version, None)),
+            model.versions().iter().filter(|version| version.date() <= date).map(|&version| (version, None)),
         );
         if versions.is_empty() {
+            let (name, title, oldest) = (macro_of(model), model.title(), model.versions()[0]);
+            let remedy = match model {
+                Model::OpenMp => "add a flag such as -fopenmp-version=52, or list `versions`",
+                Model::OpenAcc => "list `versions` to test it all the same, or set `openacc = []`",
+            };
             return Err(format!(
-                "it defines _OPENMP as {date}, which is older than OpenMP 4.5; add a flag such as \
-                 -fopenmp-version=52, or list `versions`"
+                "it defines {name} as {date}, which is older than {title} {oldest}; {remedy}"
             ));
         }
     }
     Ok(versions)
 }
 
-async fn defined(variant: &Variant, flag: Option<&str>) -> Result<u32, String> {
+fn macro_of(model: Model) -> String {
+    format!("_{}", model.title().to_uppercase())
+}
+
+async fn defined(variant: &Variant, model: Model, flag: Option<&str>) -> Result<u32, String> {
     let file = match variant.language {
         Language::C => "version.c",
         Language::Cxx => "version.cpp",
         Language::Fortran => "version.F90",
     };
-    let folder = scratch::holding(None, &[(file, PROBE)])
+    let probe = format!("offuzz_{model} = {}\n", macro_of(model));
+    let folder = scratch::holding(None, &[(file, &probe)])
         .map_err(|error| format!("{error}; set TMPDIR to a writable folder"))?;
     let mut words = variant.command.clone();
     words.extend(flag.into_iter().chain(["-E", file]).map(String::from));
@@ -67,5 +71,7 @@ async fn defined(variant: &Variant, flag: Option<&str>) -> Result<u32, String> {
         return Err(format!("it cannot preprocess a one-line file:\n{}", failure.message));
     }
     let date = ANSWER.captures(&finished.stdout).and_then(|answer| answer[1].parse().ok());
-    date.ok_or_else(|| "it does not define _OPENMP; add its OpenMP flag, such as -fopenmp".into())
+    date.ok_or_else(|| {
+        format!("it does not define {}; add its {} flag, such as -f{model}", macro_of(model), model.title())
+    })
 }

@@ -31,7 +31,7 @@ impl Node {
         let compiler = "c = ['clang-22', '-fopenmp', '-fopenmp-targets=x86_64-pc-linux-gnu', \
                         '-Wl,-rpath,/usr/lib/llvm-22/lib']\ndevice = 'nvidia'";
         fs::write(&config, format!("[[toolchain]]\nname = 'gpu'\n{compiler}\n{keys}")).unwrap();
-        let mut found = survey(Some(&config), &[], &[], 1).await.unwrap();
+        let mut found = survey(Some(&config), &[], &[], &[], 1).await.unwrap();
         Node { folder, variant: found.variants.pop().unwrap_or_else(|| panic!("{:?}", found.unusable)) }
     }
 

@@ -1,8 +1,13 @@
 //! `offuzz atoms`.
 
 use anyhow::{Result, ensure};
-use offuzz_generator::atom_table;
+use offuzz_campaign::is_atom_of;
+use offuzz_generator::{AtomEntry, atom_table};
+use offuzz_grammar::Model;
+use serde::Serialize;
+use strum::VariantArray;
 
+use crate::options::one_of;
 use crate::terminal::{print, print_json};
 use offuzz_campaign::text::{joined, table};
 
@@ -11,6 +16,9 @@ pub(crate) struct Args {
     /// List only the atoms whose id or description holds each of these; `*` stands for any text
     #[arg(value_name = "WORD")]
     filter: Vec<String>,
+    /// List only the atoms that are generated in one of these directive models: openmp, openacc
+    #[arg(long, value_name = "MODEL,...", value_delimiter = ',', value_parser = one_of(Model::VARIANTS))]
+    model: Vec<Model>,
     /// Show what `offuzz run --seeds` reads there, with how often each atom is used
     #[arg(long, value_name = "PATH")]
     seeds: Vec<std::path::PathBuf>,
@@ -19,9 +27,27 @@ pub(crate) struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Listed {
+    #[serde(flatten)]
+    atom: AtomEntry,
+    /// Those in which it is generated.
+    models: Vec<Model>,
+}
+
+impl From<AtomEntry> for Listed {
+    fn from(atom: AtomEntry) -> Listed {
+        Listed {
+            models: Model::VARIANTS.iter().copied().filter(|&model| is_atom_of(model, &atom.id)).collect(),
+            atom,
+        }
+    }
+}
+
 pub(crate) fn list(args: Args) -> Result<()> {
     let mut atoms = atom_table();
     atoms.retain(|atom| args.filter.iter().all(|word| atom.mentions(word)));
+    atoms.retain(|atom| args.model.is_empty() || args.model.iter().any(|&model| is_atom_of(model, &atom.id)));
     if !args.seeds.is_empty() {
         let mut seeds = offuzz_seeding::Seeds::read(&args.seeds)?;
         seeds
@@ -34,13 +60,15 @@ pub(crate) fn list(args: Args) -> Result<()> {
         return if args.json { print_json(&value) } else { print(&seeds.report) };
     }
     ensure!(!atoms.is_empty() || args.json, "no atom has all those words; give fewer, or none to list all");
+    let atoms = Vec::from_iter(atoms.into_iter().map(Listed::from));
     if args.json {
         return print_json(&atoms);
     }
-    let rows = atoms.into_iter().map(|atom| {
+    let rows = atoms.into_iter().map(|Listed { atom, models }| {
         [
             atom.id,
             joined(atom.languages, ","),
+            joined(models, ","),
             joined(atom.since, ""),
             joined(atom.section, ""),
             if atom.generated { "yes" } else { "no" }.into(),
@@ -48,5 +76,5 @@ pub(crate) fn list(args: Args) -> Result<()> {
                 + &atom.reason.map(|reason| format!(". Not generated: {reason}")).unwrap_or_default(),
         ]
     });
-    print(&table(["ID", "LANGUAGES", "SINCE", "SECTION", "GENERATED", "DESCRIPTION"], rows))
+    print(&table(["ID", "LANGUAGES", "MODELS", "SINCE", "SECTION", "GENERATED", "DESCRIPTION"], rows))
 }

@@ -11,7 +11,6 @@ use futures_util::future::join_all;
 use offuzz_campaign::store::{check_writable, write_whole};
 use offuzz_campaign::terminal::note;
 use offuzz_campaign::text::counted;
-use offuzz_grammar::Version;
 use offuzz_runner::{Executor, OptLevel, Variant};
 use offuzz_seeding::{BuildFlags, Sources};
 use offuzz_triage::{Checked, GivenProgram, KnownFinding, Suite, programs_in};
@@ -20,7 +19,7 @@ use serde_json::json;
 use strum::VariantArray;
 
 use super::trying::TryFlags;
-use crate::options::{KnownFlags, PreprocessorFlags, ToolchainFlags, level, one_of};
+use crate::options::{KnownFlags, PreprocessorFlags, ToolchainFlags, VersionFlags, level};
 use crate::terminal::{print, print_json};
 use results::ProgramResults;
 
@@ -32,9 +31,8 @@ pub(crate) struct Args {
     /// Optimisation levels, such as O0,O3 [default: O2, or that of an exported finding]
     #[arg(long, value_name = "LEVEL,...", value_delimiter = ',', allow_hyphen_values = true, value_parser = level)]
     opt: Vec<OptLevel>,
-    /// Build as this OpenMP version [default: that of the `openmp:` header, or the nearest to 5.2]
-    #[arg(long, value_name = "VERSION", value_parser = one_of(offuzz_grammar::Model::OpenMp.versions()))]
-    openmp: Option<Version>,
+    #[command(flatten)]
+    version: VersionFlags,
     #[command(flatten)]
     preprocessor: PreprocessorFlags,
     #[command(flatten)]
@@ -87,9 +85,9 @@ pub(crate) async fn check(args: Args) -> Result<ExitCode> {
     let text = |results: &ProgramResults| {
         (programs.len() == 1 || results.needs_details()).then(|| results.text() + "\n")
     };
-    let languages = programs.iter().map(|(_, program)| program.language).collect();
+    let needed = programs.iter().map(|(_, program)| (program.language, program.model()));
     let (all_results, _) =
-        args.trying.try_each(&args.toolchains.choice(), languages, &programs, try_one, text).await?;
+        args.trying.try_each(&args.toolchains.choice(), needed, &programs, try_one, text).await?;
     if let Some(path) = &args.junit {
         write_whole(path, &junit::text(&all_results)?).with_context(|| unwritable(path))?;
     }
@@ -111,7 +109,7 @@ pub(crate) async fn check(args: Args) -> Result<ExitCode> {
     }
     ensure!(
         untried < all_results.len(),
-        "no usable toolchain takes that language and OpenMP version; see `offuzz toolchains`, or give --openmp"
+        "no usable toolchain takes that language and version; see `offuzz toolchains`, or give --openmp or --openacc"
     );
     Ok(ExitCode::from(u8::from(failed > 0)))
 }
@@ -132,7 +130,8 @@ impl Args {
             for path in programs_in(named)? {
                 match GivenProgram::read(&path) {
                     Ok(mut program) => {
-                        (program.version, program.suite) = (self.openmp.or(program.version), suite.clone());
+                        (program.version, program.suite) =
+                            (self.version.given().or(program.version), suite.clone());
                         programs.push((path, program));
                     }
                     Err(error) if path == *named => return Err(error.into()),
@@ -155,7 +154,7 @@ impl Setting<'_> {
         executor: &Executor,
     ) -> ProgramResults {
         let mut cells: Vec<(&Variant, OptLevel)> = Vec::new();
-        for variant in variants.iter().filter(|variant| variant.language == program.language) {
+        for variant in variants.iter().filter(|variant| variant.is_for(program.language, program.model())) {
             let levels = OptLevel::VARIANTS.iter().copied().filter(|level| match self.levels.is_empty() {
                 true => *level == program.level_on(variant),
                 false => self.levels.contains(level),

@@ -68,7 +68,9 @@ pub(crate) async fn compare(args: Args) -> Result<ExitCode> {
     let try_one =
         async |(stored, recheck): &(&StoredFinding, Recheck), variants: &[Variant], executor: &Executor| {
             let of = |name| {
-                variants.iter().find(|it| it.toolchain == name && it.language == recheck.finding.language())
+                variants.iter().find(|it| {
+                    it.toolchain == name && it.is_for(recheck.finding.language(), recheck.finding.model())
+                })
             };
             let compared = recheck.compare(of(&*args.old), of(&*args.new), executor).await;
             if let Some(Err(error)) = stored.folder().map(|folder| record(folder, &compared)) {
@@ -76,8 +78,8 @@ pub(crate) async fn compare(args: Args) -> Result<ExitCode> {
             }
             compared
         };
-    let languages = subjects.iter().map(|(_, recheck)| recheck.finding.language()).collect();
-    let (compared, _) = args.trying.try_each(&toolchains, languages, &subjects, try_one, |_| None).await?;
+    let needed = subjects.iter().map(|(_, recheck)| (recheck.finding.language(), recheck.finding.model()));
+    let (compared, _) = args.trying.try_each(&toolchains, needed, &subjects, try_one, |_| None).await?;
     let comparison = Comparison::new(names, compared);
     if args.trying.json {
         print_json(&comparison)?

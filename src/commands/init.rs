@@ -28,7 +28,8 @@ pub(crate) async fn init(Args { file, toolchain }: Args) -> Result<()> {
     let name = file.display();
     ensure!(!file.exists(), "{name} exists; move it away, or name another file: `offuzz init FILE`");
     note("Testing the toolchains on PATH with a test program each");
-    let survey = Signals::catch()?.guard(async { Ok(survey(None, &toolchain, &[], cores()).await?) }).await?;
+    let survey =
+        Signals::catch()?.guard(async { Ok(survey(None, &toolchain, &[], &[], cores()).await?) }).await?;
     super::toolchains::warn(&survey);
     let written = File::create_new(&file)
         .and_then(|created| fill_or_remove(created, &file, survey.config_text().as_bytes()));

@@ -66,12 +66,11 @@ pub(crate) async fn recheck(args: Args) -> Result<ExitCode> {
         check_writable(path).with_context(|| unwritable(path))?;
     }
 
-    let (toolchains, languages) =
-        (args.toolchains.choice(), subjects.iter().map(|it| it.recheck.finding.language()));
-    let languages = BTreeSet::from_iter(languages);
+    let toolchains = args.toolchains.choice();
+    let needed = subjects.iter().map(|it| (it.recheck.finding.language(), it.recheck.finding.model()));
     let text = |entry: &Entry| Some(entry.text());
     let (entries, mut broken) =
-        args.trying.try_each(&toolchains, languages, &subjects, Subject::try_on, text).await?;
+        args.trying.try_each(&toolchains, needed, &subjects, Subject::try_on, text).await?;
     // Discovery tries much that nobody meant to use.
     let is_missed = |unusable: &Unusable, (subject, entry): (&Subject, &Entry)| {
         let could_serve = subject.recheck.finding.language() == unusable.language && !subject.is_dismissed();

@@ -11,13 +11,11 @@ use offuzz_campaign::ToolchainChoice;
 use offuzz_campaign::store::{check_writable, write_whole};
 use offuzz_campaign::terminal::note;
 use offuzz_campaign::text::{counted, duration, indented, quoted};
-use offuzz_grammar::Version;
 use offuzz_runner::{Executor, OptLevel};
 use offuzz_triage::{Cvise, Export, GivenProgram, Interestingness, ReducedProgram, ask_reducer};
-use strum::VariantArray;
 
 use super::toolchains::test_toolchains;
-use crate::options::{PreprocessorFlags, WorkFlags, level, one_of};
+use crate::options::{PreprocessorFlags, VersionFlags, WorkFlags, level};
 use crate::signals::Signals;
 use crate::terminal::print;
 
@@ -39,9 +37,8 @@ pub(crate) struct Args {
     /// The optimisation level that it fails at [default: O2]
     #[arg(long, value_name = "LEVEL", allow_hyphen_values = true, value_parser = level)]
     opt: Option<OptLevel>,
-    /// Build as this OpenMP version [default: that of the `openmp:` header, or the nearest to 5.2]
-    #[arg(long, value_name = "VERSION", value_parser = one_of(offuzz_grammar::Model::OpenMp.versions()))]
-    openmp: Option<Version>,
+    #[command(flatten)]
+    version: VersionFlags,
     #[command(flatten)]
     preprocessor: PreprocessorFlags,
     /// Toolchains, in place of those found on PATH [default: ./offuzz.toml, if it exists]
@@ -64,7 +61,7 @@ pub(crate) fn test(args: TestArgs) -> Result<ExitCode> {
 pub(crate) async fn reduce(args: Args) -> Result<()> {
     let (started, mut signals) = (Instant::now(), Signals::catch()?);
     let mut program = GivenProgram::read(&args.file)?;
-    (program.version, program.level) = (args.openmp.or(program.version), args.opt.or(program.level));
+    (program.version, program.level) = (args.version.given().or(program.version), args.opt.or(program.level));
     let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
     ensure!(
         identity(&args.out) != identity(&args.file),
@@ -81,8 +78,10 @@ pub(crate) async fn reduce(args: Args) -> Result<()> {
         [&args.witness[..], std::slice::from_ref(&args.toolchain)].concat()
     };
     let toolchains = ToolchainChoice { config: args.config.clone(), toolchain: only };
-    let variants =
-        signals.guard(test_toolchains(&toolchains, &[program.language], args.work)).await?.variants;
+    let variants = signals
+        .guard(test_toolchains(&toolchains, &[program.language], &[program.model()], args.work))
+        .await?
+        .variants;
     let (failing, others): (Vec<_>, Vec<_>) =
         variants.into_iter().partition(|variant| variant.toolchain == args.toolchain);
     let failing = failing.first().with_context(|| {

@@ -67,15 +67,17 @@ pub(crate) async fn run(mut args: Args) -> Result<()> {
 
     let toolchains = args.toolchains.choice();
     let languages = stored.as_ref().map_or_else(|| args.selection.languages(), Selection::languages);
-    let variants = signals.guard(test_toolchains(&toolchains, &languages, args.work)).await?.variants;
+    let models = stored.as_ref().map_or_else(|| args.selection.models(), |stored| Ok(stored.models()))?;
+    let variants =
+        signals.guard(test_toolchains(&toolchains, &languages, &models, args.work)).await?.variants;
     for notice in signals.guard(async { Ok(library_notices(&variants).await) }).await? {
         note(&format!("Warning: {notice}"));
     }
     let selection = match stored {
         Some(stored) => stored,
-        None => args.selection.select(|language| {
-            let of_language = variants.iter().filter(|variant| variant.language == language);
-            of_language.flat_map(|variant| variant.versions.keys()).max().copied()
+        None => args.selection.select(|language, model| {
+            let fitting = variants.iter().filter(|variant| variant.is_for(language, model));
+            fitting.flat_map(|variant| variant.versions.keys()).max().copied()
         })?,
     };
     selection.request()?;

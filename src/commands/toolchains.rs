@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::join_all;
 use offuzz_campaign::ToolchainChoice;
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_runner::{Survey, Variant};
+use strum::VariantArray;
 use tokio::time::timeout;
 
 use crate::display;
-use crate::options::{ToolchainFlags, WorkFlags, cores, jobs_parser};
+use crate::options::{ToolchainFlags, WorkFlags, cores, jobs_parser, one_of};
 use crate::signals::Signals;
 use crate::terminal::{print, print_json};
 use offuzz_campaign::terminal::{note, width_of};
@@ -22,6 +23,9 @@ pub(crate) struct Args {
     /// Builds at once
     #[arg(long, value_name = "N", default_value_t = cores(), value_parser = jobs_parser())]
     jobs: usize,
+    /// Only these directive models: openmp, openacc
+    #[arg(long, value_name = "MODEL,...", value_delimiter = ',', value_parser = one_of(Model::VARIANTS))]
+    model: Vec<Model>,
     /// Print one JSON value
     #[arg(long)]
     json: bool,
@@ -31,7 +35,7 @@ pub(crate) struct Args {
 
 pub(crate) async fn list(args: Args) -> Result<()> {
     let with_libraries = async {
-        let mut survey = args.toolchains.choice().survey(&[], args.jobs).await?;
+        let mut survey = args.toolchains.choice().survey(&[], &args.model, args.jobs).await?;
         survey.notices.extend(library_notices(&survey.variants).await);
         Ok(survey)
     };
@@ -47,6 +51,7 @@ pub(crate) async fn list(args: Args) -> Result<()> {
         ))?;
     }
     warn(&survey);
+    require_openacc(&survey, &args.model)?;
     require_usable(&survey)
 }
 
@@ -54,12 +59,13 @@ pub(crate) async fn list(args: Args) -> Result<()> {
 pub(super) async fn test_toolchains(
     toolchains: &ToolchainChoice,
     languages: &[Language],
+    models: &[Model],
     work: WorkFlags,
 ) -> Result<Survey> {
     note("Testing the toolchains with a test program each");
     let late =
         "the time ran out while the toolchains were tested; give more --time, or name fewer with --toolchain";
-    let survey = timeout(work.time.unwrap_or(Duration::MAX), toolchains.survey(languages, work.jobs))
+    let survey = timeout(work.time.unwrap_or(Duration::MAX), toolchains.survey(languages, models, work.jobs))
         .await
         .ok()
         .context(late)??;
@@ -67,6 +73,7 @@ pub(super) async fn test_toolchains(
         note(&describe(&survey, display::width()));
     }
     warn(&survey);
+    require_openacc(&survey, models)?;
     let lacks_language = !languages.is_empty() && survey.variants.is_empty() && survey.unusable.is_empty();
     ensure!(
         !lacks_language,
@@ -87,6 +94,16 @@ pub(super) fn warn(survey: &Survey) {
     }
 }
 
+/// For a survey in these models.
+fn require_openacc(survey: &Survey, models: &[Model]) -> Result<()> {
+    ensure!(
+        models != [Model::OpenAcc] || !survey.variants.is_empty() || !survey.unusable.is_empty(),
+        "none of these toolchains has OpenACC in the languages asked for; choose one of GCC, NVHPC or CCE, or give \
+         yours the key `openacc` in offuzz.toml"
+    );
+    Ok(())
+}
+
 fn require_usable(survey: &Survey) -> Result<()> {
     if survey.variants.is_empty() {
         let advice =
@@ -102,16 +119,17 @@ fn require_usable(survey: &Survey) -> Result<()> {
 
 /// The variants, the GPUs, and what is wrong with the other toolchains.
 fn describe(survey: &Survey, width: usize) -> String {
-    let heads = ["TOOLCHAIN", "LANGUAGE", "PLACEMENT", "MEMORY", "OPENMP", "COMPILER"];
+    let heads = ["TOOLCHAIN", "LANGUAGE", "MODEL", "PLACEMENT", "MEMORY", "VERSIONS", "COMPILER"];
     let gpus = survey.gpus.iter().map(|gpu| format!("GPU: {} ({})", gpu.name, gpu.arch));
     let variants = table_within(width, heads, survey.variants.iter().map(row));
     joined([variants].into_iter().chain(gpus).chain(unusable(survey).map(|text| wrapped(&text, width))), "\n")
 }
 
-fn row(variant: &Variant) -> [String; 6] {
+fn row(variant: &Variant) -> [String; 7] {
     [
         variant.toolchain.clone(),
         variant.language.to_string(),
+        variant.model().to_string(),
         variant.placement.to_string(),
         variant.memory.to_string(),
         joined(variant.versions.keys(), ","),
@@ -122,6 +140,6 @@ fn row(variant: &Variant) -> [String; 6] {
 fn unusable(survey: &Survey) -> impl Iterator<Item = String> {
     survey.unusable.iter().map(|unusable| {
         let reason = unusable.reason.replace('\n', "\n    ");
-        format!("Cannot use {} for {}: {reason}", unusable.toolchain, unusable.language)
+        format!("Cannot use {}: {reason}", unusable.name())
     })
 }

@@ -39,8 +39,10 @@ pub(crate) async fn triage(mut args: Args) -> Result<()> {
     let selection = store.folder().selection()?.context("the campaign has gone")?;
     let toolchains = args.toolchains.choice().or(store.folder().tally()?.toolchain_flags);
 
-    let variants =
-        signals.guard(test_toolchains(&toolchains, &selection.languages(), args.work)).await?.variants;
+    let variants = signals
+        .guard(test_toolchains(&toolchains, &selection.languages(), &selection.models(), args.work))
+        .await?
+        .variants;
     store.carry_in(&known)?;
     let triage = Some(TriagePlan { largest_share: 1.0, reduce_time: args.triage.reduce_time });
     let plan = Plan { started, time, jobs, fuzzing: None, triage, uses_shipped_findings: !args.triage.fresh };

@@ -6,7 +6,7 @@ use std::pin::pin;
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
 use offuzz_campaign::ToolchainChoice;
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_runner::{Executor, Survey, Unusable, Variant};
 
 use super::toolchains::test_toolchains;
@@ -33,15 +33,17 @@ impl TryFlags {
     pub(super) async fn try_each<Subject, Tried>(
         &self,
         toolchains: &ToolchainChoice,
-        languages: BTreeSet<Language>,
+        needed: impl Iterator<Item = (Language, Model)>,
         subjects: impl IntoIterator<Item = Subject>,
         try_one: impl AsyncFn(Subject, &[Variant], &Executor) -> Tried,
         text: impl Fn(&Tried) -> Option<String>,
     ) -> Result<(Vec<Tried>, Vec<Unusable>)> {
+        let (languages, models): (BTreeSet<_>, BTreeSet<_>) = needed.unzip();
         let work = async {
             let Survey { variants, unusable, .. } = test_toolchains(
                 toolchains,
                 &Vec::from_iter(languages),
+                &Vec::from_iter(models),
                 WorkFlags { time: None, jobs: self.jobs },
             )
             .await?;

@@ -1,17 +1,17 @@
 //! The flags that choose cases.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use offuzz_grammar::{Language, Version};
+use offuzz_grammar::{Language, Model, Version};
 use offuzz_seeding::Seeds;
 use strum::VariantArray;
 
-use super::one_of;
+use super::{models, one_of};
 use crate::terminal::print;
 use offuzz_campaign::terminal::note;
 use offuzz_campaign::text::joined;
@@ -27,9 +27,16 @@ pub(crate) struct CaseFlags {
     /// c++ if a seed or an atom is of it]
     #[arg(long, value_name = "LANG,...", value_delimiter = ',', value_parser = one_of(Language::VARIANTS))]
     lang: Vec<Language>,
+    /// Directive models: openmp, openacc [default: those that --openmp, --openacc, --atoms or --seeds ask for; else run
+    /// takes all that the toolchains have, and generate takes openmp]
+    #[arg(long, value_name = "MODEL,...", value_delimiter = ',', value_parser = one_of(Model::VARIANTS))]
+    model: Vec<Model>,
     /// Use no OpenMP version newer than this, such as 5.1
-    #[arg(long, value_name = "VERSION", value_parser = one_of(offuzz_grammar::Model::OpenMp.versions()))]
+    #[arg(long, value_name = "VERSION", value_parser = one_of(Model::OpenMp.versions()))]
     openmp: Option<Version>,
+    /// Use no OpenACC version newer than this, such as 2.7
+    #[arg(long, value_name = "VERSION", value_parser = one_of(Model::OpenAcc.versions()))]
+    openacc: Option<Version>,
     /// Every case holds at least one of these; * is a wildcard, and pair.A+B asks for both together
     #[arg(long, value_name = "ID,...", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
     atoms: Vec<String>,
@@ -49,36 +56,64 @@ pub(crate) struct CaseFlags {
 }
 
 impl CaseFlags {
-    /// The selection, where `offered` gives the newest version to be had in a language.
-    pub(crate) fn select(&self, offered: impl Fn(Language) -> Option<Version>) -> Result<Selection> {
-        let mut newest = BTreeMap::new();
-        for &language in if self.lang.is_empty() { Language::VARIANTS } else { &self.lang } {
-            match offered(language) {
-                Some(version) => {
-                    _ = newest.insert(language, self.openmp.map_or(version, |cap| cap.min(version)))
-                }
-                None if self.lang.is_empty() => {}
-                None => bail!(
-                    "no usable toolchain has a compiler for {language}; take it out of --lang, or see what \
-                     `offuzz toolchains` says"
-                ),
-            }
-        }
+    /// The selection, where `offered` gives the newest version to be had in a language and model.
+    pub(crate) fn select(&self, offered: impl Fn(Language, Model) -> Option<Version>) -> Result<Selection> {
+        let newest = |model, cap: Option<Version>| {
+            let languages = if self.lang.is_empty() { Language::VARIANTS } else { &self.lang };
+            let capped = |version: Version| cap.map_or(version, |cap| cap.min(version));
+            languages
+                .iter()
+                .filter_map(|&language| Some((language, capped(offered(language, model)?))))
+                .collect()
+        };
         let selection = Selection {
             seed: self.seed.unwrap_or_default(),
-            newest,
+            newest: newest(Model::OpenMp, self.openmp),
+            newest_openacc: newest(Model::OpenAcc, self.openacc),
             openmp: self.openmp,
+            openacc: self.openacc,
             atoms: self.atoms.clone(),
             exclude: self.exclude.clone(),
             seeds: self.seed_names(),
             wanted_patterns: self.seeds()?.wanted_patterns.clone(),
         };
+        let remedy = "or see what `offuzz toolchains` says";
+        let is_selected = |language: Language| selection.newest_versions().any(|(it, _)| it == language);
+        if let Some(language) = self.lang.iter().find(|&&language| !is_selected(language)) {
+            bail!("no usable toolchain has a compiler for {language}; take it out of --lang, {remedy}");
+        }
+        if let Some(model) = self.model.iter().find(|model| !selection.models().contains(model)) {
+            bail!("no usable toolchain has {}; take it out of --model, {remedy}", model.title());
+        }
         self.tell_ruled_out(&selection)?;
         Ok(selection)
     }
 
     pub(crate) fn languages(&self) -> Vec<Language> {
         languages_to_test(self.lang.iter().copied())
+    }
+
+    /// Those that the flags name or imply. Empty if they leave the choice open.
+    pub(crate) fn models(&self) -> Result<Vec<Model>> {
+        if !self.model.is_empty() {
+            for pattern in &self.atoms {
+                if let [only] = models::having(pattern)[..]
+                    && !self.model.contains(&only)
+                {
+                    bail!(
+                        "only {} has `{pattern}`; add {only} to --model, or leave --model out",
+                        only.title()
+                    );
+                }
+            }
+            return Ok(self.model.clone());
+        }
+        let mut implied = models::implied_by_atoms(&self.atoms);
+        implied.extend(self.openmp.into_iter().chain(self.openacc).map(Version::model));
+        if implied.is_empty() && models::is_openacc_seeded(&self.seeds()?.wanted_patterns) {
+            implied.extend(Model::VARIANTS);
+        }
+        Ok(Vec::from_iter(BTreeSet::from_iter(implied)))
     }
 
     /// The first call reads and reports them.
@@ -111,7 +146,7 @@ impl CaseFlags {
         ids.retain(|&id| self.ruled_out.borrow_mut().insert(id.into()));
         if !ids.is_empty() {
             note(&format!(
-                "warning: the languages, the OpenMP versions or --exclude leave out these seeded atoms: {}",
+                "warning: the languages, the models, their versions or --exclude leave out these seeded atoms: {}",
                 joined(ids, ", ")
             ));
         }
@@ -124,12 +159,10 @@ impl CaseFlags {
         let wants_cxx = self.lang.contains(&Language::Cxx)
             || self.atoms.iter().any(|pattern| pattern.contains(Language::Cxx.key()))
             || seeded.any(|entry| entry.wanted.is_of_cxx());
-        self.select(|language| {
-            offuzz_grammar::Model::OpenMp
-                .versions()
-                .last()
-                .copied()
-                .filter(|_| wants_cxx || language != Language::Cxx)
+        let models = self.models()?;
+        self.select(|language, model| {
+            let is_wanted = models.contains(&model) || models.is_empty() && model == Model::OpenMp;
+            (is_wanted && (wants_cxx || language != Language::Cxx)).then(|| model.newest())
         })
     }
 
@@ -137,8 +170,10 @@ impl CaseFlags {
     pub(crate) fn agree_with(&self, stored: &Selection, folder: &Path) -> Result<()> {
         let flags = [
             ("--seed", words(self.seed), words([stored.seed])),
-            ("--lang", words(&self.lang), words(stored.newest.keys())),
+            ("--lang", words(&self.lang), words(stored.newest_versions().map(|(language, _)| language))),
+            ("--model", words(&self.model), words(stored.models())),
             ("--openmp", words(self.openmp), words(stored.openmp)),
+            ("--openacc", words(self.openacc), words(stored.openacc)),
             ("--atoms", words(&self.atoms), words(&stored.atoms)),
             ("--exclude", words(&self.exclude), words(&stored.exclude)),
             ("--seeds", words(self.seed_names()), words(&stored.seeds)),

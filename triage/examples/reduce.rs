@@ -51,8 +51,14 @@ async fn main() -> Result<(), Box<dyn Error>> {
         return Err("give TOOLCHAIN LANGUAGE FIRST_SEED CASES [CONFIG]".into());
     };
     let (language, first, cases): (Language, u64, u64) = (language.parse()?, first.parse()?, cases.parse()?);
-    let survey =
-        offuzz_runner::survey(config.first().map(Path::new), std::slice::from_ref(toolchain), &[], 1).await?;
+    let survey = offuzz_runner::survey(
+        config.first().map(Path::new),
+        std::slice::from_ref(toolchain),
+        &[],
+        &[offuzz_grammar::Model::OpenMp],
+        1,
+    )
+    .await?;
     let variant = survey
         .variants
         .iter()

@@ -14,7 +14,7 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use offuzz_grammar::{BuildOption, Flags, SourceForm, Version};
+use offuzz_grammar::{BuildOption, Flags, Model, SourceForm, Version};
 use offuzz_oracle::{Evidence, Memory, Outcome, Placement, Trial};
 use offuzz_runner::{Executor, OptLevel, Output, Variant};
 use serde::Serialize;
@@ -77,6 +77,10 @@ impl GivenProgram {
             Header::of(main, form).map_err(|mistake| ReadError::new(path, mistake))?;
         let (suite, cases, path) = (Suite::default(), None, None);
         Ok(GivenProgram { language, suite, version, level, options, evidence, demand, cases, source, path })
+    }
+
+    pub fn model(&self) -> Model {
+        self.version.map(Version::model).unwrap_or_default()
     }
 
     /// The `RESULT` line that it must print on a device, if its header has one.

@@ -42,7 +42,8 @@ impl FailureRecord {
     /// The trial must have failed.
     pub fn new(generated: &Generated, form: Form, trial: Trial, level: OptLevel) -> FailureRecord {
         FailureRecord {
-            signature: Signature::of(&trial, generated.language).expect("the trial failed"),
+            signature: Signature::of(&trial, generated.language, generated.case.model())
+                .expect("the trial failed"),
             id: generated.id(),
             seed: generated.seed,
             generator: offuzz_generator::VERSION.into(),
@@ -107,6 +108,7 @@ impl FailureRecord {
     pub fn can_be_retried_on(&self, variant: &Variant) -> bool {
         let Trial { toolchain, compiler, placement, failure, .. } = &self.trial;
         let is_built_alike = (toolchain, self.language) == (&variant.toolchain, variant.language)
+            && self.case.model() == variant.model()
             && (*compiler == variant.compiler || public_text(compiler) == variant.compiler);
         failure.as_ref().is_some_and(|failure| {
             is_built_alike

@@ -7,7 +7,7 @@ pub(crate) mod title;
 
 use std::collections::BTreeSet;
 
-use offuzz_grammar::{AtomSet, BuildOption, Housing, Language, Pattern, Version};
+use offuzz_grammar::{AtomSet, BuildOption, Housing, Language, Model, Pattern, Version};
 use offuzz_oracle::{Cause, Evidence, Failure, Outcome, Recurrence, Stage, Verdict};
 use offuzz_runner::{OptLevel, Variant, public_text};
 use serde::{Deserialize, Serialize};
@@ -224,14 +224,15 @@ impl Finding {
     /// Whether the variant has the defect: by its own trial of the program, or else by one of the same compiler version
     /// on the same kind of device.
     pub fn shows_on(&self, variant: &Variant) -> bool {
-        self.shows_in(&variant.into())
+        self.model() == variant.model() && self.shows_in(&variant.into())
     }
 
     /// Also if it shows in C on the variant's compiler, and the variant is for C++ and has not been given its program.
     pub fn may_show_on(&self, variant: &Variant) -> bool {
         let scope = Scope::from(variant);
         let is_tried = self.controls.iter().any(|control| control.scope == scope);
-        self.shows_in(&scope) || !is_tried && self.scopes().any(|shown| shown.is_base_of(&scope))
+        self.model() == variant.model()
+            && (self.shows_in(&scope) || !is_tried && self.scopes().any(|shown| shown.is_base_of(&scope)))
     }
 
     fn shows_in(&self, scope: &Scope) -> bool {
@@ -239,8 +240,13 @@ impl Finding {
         self.scopes().any(|shown| shown == scope || !is_tried && shown.is_like(scope))
     }
 
-    pub fn is_shown_by(&self, toolchain: &str, language: Language) -> bool {
-        self.scopes().any(|scope| scope.toolchain == toolchain && scope.language == language)
+    pub fn model(&self) -> Model {
+        self.openmp.model()
+    }
+
+    pub fn is_shown_by(&self, toolchain: &str, language: Language, model: Model) -> bool {
+        self.model() == model
+            && self.scopes().any(|scope| scope.toolchain == toolchain && scope.language == language)
     }
 
     /// Whether its program or a control failed on the variant, in whatever way.
@@ -266,7 +272,7 @@ impl Finding {
     /// Whether the variant might have the defect, and has not been given the program.
     pub fn is_untried_on(&self, variant: &Variant) -> bool {
         let scope = Scope::from(variant);
-        scope.language == self.scope.language
+        variant.is_for(self.scope.language, self.model())
             && scope.is_kin(&self.scope)
             && !self.triggers.is_empty()
             && self.rule != ILLEGAL_PROGRAM

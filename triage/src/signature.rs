@@ -2,19 +2,19 @@
 
 use std::fmt;
 
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::{Stage, Trial};
 use serde::{Deserialize, Serialize};
 
 use crate::hash::short_hash;
 
-/// Reads `llvm-22-cpu-c-wrong-answer-1f2e3d4c`, and names folders.
+/// Reads `llvm-22-cpu-c-wrong-answer-1f2e3d4c`, and names folders. In OpenACC, `acc` follows the language.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Signature(String);
 
 impl Signature {
     /// `None` for a trial that did not fail.
-    pub fn of(trial: &Trial, language: Language) -> Option<Signature> {
+    pub fn of(trial: &Trial, language: Language, model: Model) -> Option<Signature> {
         let failure = trial.failure.as_ref()?;
         let owner = match failure.stage {
             // A message tells build failures apart, and one compiler gives it for every device.
@@ -23,7 +23,8 @@ impl Signature {
         };
         let outcome = failure.outcome.to_string().replace('_', "-");
         let hash = short_hash(&format!("{}\n{}\n{}", trial.compiler, failure.stage, failure.key));
-        Some(Signature(format!("{owner}-{}-{outcome}-{hash}", language.key())))
+        let model = if model == Model::OpenMp { String::new() } else { format!("-{}", model.sentinel()) };
+        Some(Signature(format!("{owner}-{}{model}-{outcome}-{hash}", language.key())))
     }
 }
 

@@ -28,7 +28,7 @@ async fn try_batch(script: &str, cases: &[Case]) -> (Vec<Tried>, usize) {
     let toolchain =
         format!("[[toolchain]]\nname = 'gcc'\nc = ['sh', {wrapper:?}, '-fopenmp', '-foffload=disable']");
     std::fs::write(&config, toolchain).unwrap();
-    let variant = survey(Some(&config), &[], &[], 1).await.unwrap().variants.remove(0);
+    let variant = survey(Some(&config), &[], &[], &[], 1).await.unwrap().variants.remove(0);
 
     let expectations: Vec<_> = cases.iter().map(|case| interpret(case, Language::C).unwrap()).collect();
     let subjects = cases.iter().zip(&expectations).map(|(case, expectation)| Subject {

@@ -5,14 +5,14 @@ use crate::{Selection, Worker};
 
 pub(super) struct SeedShare {
     pub first: u64,
-    /// Seeds take the languages in turn, so they are dealt out in blocks that hold one of each.
+    /// Seeds take the languages and models in turn, so they are dealt out in blocks that hold one of each.
     block: u64,
     worker: Worker,
 }
 
 impl SeedShare {
     pub(super) fn new(selection: &Selection, worker: Worker) -> SeedShare {
-        SeedShare { first: selection.seed, block: selection.newest.len() as u64, worker }
+        SeedShare { first: selection.seed, block: selection.newest_versions().count() as u64, worker }
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = u64> + Clone + use<> {

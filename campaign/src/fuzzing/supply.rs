@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use offuzz_generator::{Generated, Profile, Request};
 use offuzz_grammar::pattern::Outline;
-use offuzz_grammar::{Atom, AtomSet, Form, Language, Pattern};
+use offuzz_grammar::{Atom, AtomSet, Form, Language, Model, Pattern};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::oneshot;
@@ -15,7 +15,7 @@ use crate::Selection;
 
 /// One thread generates enough for many more builds than this, and holds on to the memory of its largest case.
 const JOBS_PER_THREAD: usize = 4;
-/// So many seeds show whether a language has any.
+/// So many seeds show whether a language has any in a model.
 const SEEDS_SAMPLED: u64 = 10_000;
 /// A case of a rare version or `requires` waits for others like it while so many batches' worth are generated.
 const LONGEST_WAIT_IN_BATCHES: u64 = 8;
@@ -46,16 +46,16 @@ impl Generator {
         Ok(Generator { request: selection.request()?.into(), threads: threads.build()? })
     }
 
-    pub(super) fn language_of(&self, seed: u64) -> Language {
-        self.request.language_and_model_of(seed).0
+    pub(super) fn language_and_model_of(&self, seed: u64) -> (Language, Model) {
+        self.request.language_and_model_of(seed)
     }
 
     pub(super) fn excludes(&self, atom: Atom) -> bool {
         self.request.excluded().contains(&atom)
     }
 
-    pub(super) fn has_cases_in(&self, language: Language) -> bool {
-        (0..SEEDS_SAMPLED).any(|seed| self.language_of(seed) == language)
+    pub(super) fn has_cases_in(&self, language: Language, model: Model) -> bool {
+        (0..SEEDS_SAMPLED).any(|seed| self.language_and_model_of(seed) == (language, model))
     }
 
     /// For each seed its case, if it gives one.

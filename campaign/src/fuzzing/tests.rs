@@ -154,8 +154,7 @@ impl Setup {
         let folder = tempfile::tempdir().unwrap();
         let store = Rc::new(Store::claim(Folder::new(folder.path().into()), worker).await.unwrap());
         let newest = languages.iter().map(|&language| (language, Version::V5_2)).collect();
-        let (atoms, exclude, seeds, wanted_patterns) = Default::default();
-        let selection = Selection { seed: 0, newest, openmp: None, atoms, exclude, seeds, wanted_patterns };
+        let selection = Selection { newest, ..Selection::default() };
         let selection = store.begin(selection).await.unwrap();
         let fuzzing = Some(FuzzingPlan { cases: Some(cases), batch: None });
         let plan = Plan {
@@ -169,7 +168,8 @@ impl Setup {
         let mut journal = Journal::open(&store, plan, Box::new(NoDisplay)).unwrap();
         journal.start(&ToolchainChoice::default(), &variants).unwrap();
 
-        let context = Context::open(store.clone(), plan, variants.into(), journal).unwrap();
+        let context =
+            Context::open(store.clone(), plan, variants.into(), ToolchainChoice::default(), journal).unwrap();
         let fuzzing = Fuzzing::new(&context, machine, &Executor::new(64), &selection).unwrap();
         let mut run = std::pin::pin!(fuzzing.run());
         while !machine.is_stuck || context.journal.borrow().tally().cases < cases {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures_util::{TryStreamExt, stream};
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_runner::{Executor, Gpu, Variant};
 use tokio::time::sleep;
 
@@ -65,7 +65,7 @@ impl<'a, M: Machine> VariantLoop<'a, M> {
         generator: Rc<Generator>,
     ) -> Self {
         let (variant, rank) = (&context.variants[place], context.store.worker().rank);
-        let lacks_cases = !generator.has_cases_in(variant.language);
+        let lacks_cases = !generator.has_cases_in(variant.language, variant.model());
         // It differs between the runs of a campaign, so that short ones do not all use the same level.
         let first_level = context.journal.borrow().tally().seeds.len() as usize + rank as usize + place;
         VariantLoop {
@@ -80,7 +80,13 @@ impl<'a, M: Machine> VariantLoop<'a, M> {
             void_tries: Default::default(),
             last_new_failure: None.into(),
             stopped_because: lacks_cases
-                .then(|| format!("the campaign has no cases in {}", variant.language))
+                .then(|| {
+                    format!(
+                        "the campaign has no cases in {} with {}",
+                        variant.language,
+                        variant.model().title()
+                    )
+                })
                 .into(),
             round: Default::default(),
             batches: Default::default(),
@@ -176,8 +182,8 @@ impl<'a, M: Machine> VariantLoop<'a, M> {
         Ok(cases)
     }
 
-    pub(super) fn language(&self) -> Language {
-        self.variant().language
+    pub(super) fn language_and_model(&self) -> (Language, Model) {
+        (self.variant().language, self.variant().model())
     }
 
     pub(super) fn reason_to_stop(&self) -> Option<String> {

@@ -37,8 +37,11 @@ impl Index {
             is_partly_reduced(old)
                 || are_runs && old.reduction == Progress::Complete && new.is_shorter_than(old)
         };
-        let is_related =
-            |old: &Finding| new.may_explain(&old.failure) && new.language().base() == old.language().base();
+        let is_related = |old: &Finding| {
+            new.may_explain(&old.failure)
+                && new.language().base() == old.language().base()
+                && new.model() == old.model()
+        };
         let mut older =
             self.resumable(|old| new.reduction == Progress::Complete && is_related(old) && is_open(old));
         older.retain(|(_, failure)| {

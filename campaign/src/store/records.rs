@@ -6,9 +6,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use offuzz_grammar::{Language, Pattern};
+use offuzz_grammar::{Language, Model, Pattern};
 use offuzz_oracle::{Memory, Outcome, Placement};
-use offuzz_runner::{OptLevel, Variant};
+use offuzz_runner::{OptLevel, Variant, variant_name};
 use offuzz_triage::Signature;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -88,6 +88,8 @@ pub(crate) struct LoggedPattern {
 pub struct Identity {
     pub toolchain: String,
     pub language: Language,
+    #[serde(default)]
+    pub model: Model,
     pub compiler: String,
     driver: Option<String>,
     arch: Option<String>,
@@ -121,11 +123,18 @@ impl LoggedPattern {
     }
 }
 
+impl Identity {
+    pub fn name(&self) -> String {
+        variant_name(&self.toolchain, self.language, self.model)
+    }
+}
+
 impl From<&Variant> for Identity {
     fn from(variant: &Variant) -> Self {
         Identity {
             toolchain: variant.toolchain.clone(),
             language: variant.language,
+            model: variant.model(),
             compiler: variant.compiler.clone(),
             driver: variant.gpu.as_ref().and_then(|gpu| gpu.driver.clone()),
             arch: variant.arch.clone(),

@@ -54,12 +54,17 @@ impl Triage<'_> {
         let (plan, failing) = (self.context.plan, &self.variants[queued.variant]);
         let is_consulted = |&place: &usize| {
             let other = &self.variants[place];
-            let is_related = other.language == failing.language || other.toolchain == failing.toolchain;
+            let is_related =
+                other.is_for(failing.language, failing.model()) || other.toolchain == failing.toolchain;
             place != queued.variant && is_related && self.health.is_healthy(place)
         };
-        let places =
+        let for_controls = self.context.variants_for_controls().await;
+        let mut places =
             Vec::from_iter([queued.variant].into_iter().chain((0..self.variants.len()).filter(is_consulted)));
-        let variants = Vec::from_iter(places.iter().map(|&place| self.variants[place].clone()));
+        places.sort_by_key(|&place| self.variants[place].model() != failing.model());
+        let for_controls = for_controls.iter().filter(|other| other.toolchain == failing.toolchain);
+        let consulted = places.iter().map(|&place| &self.variants[place]);
+        let variants = Vec::from_iter(consulted.chain(for_controls).cloned());
         let (health, entries) = (self.health.clone(), self.context.index.borrow().entries().clone());
         // A draft would explain its own failure.
         let replaced = queued.replaces.as_ref().map(|draft| draft.signature.clone());

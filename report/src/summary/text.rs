@@ -57,6 +57,7 @@ impl Summary {
             [
                 identity.toolchain.clone(),
                 identity.language.to_string(),
+                identity.model.to_string(),
                 exercised.atoms.to_string(),
                 exercised.atom_pairs.to_string(),
                 runs.to_string(),
@@ -64,7 +65,11 @@ impl Summary {
                 outcomes_text(outcomes),
             ]
         });
-        table_within(width, ["TOOLCHAIN", "LANGUAGE", "ATOMS", "PAIRS", "RUNS", "KNOWN", "OUTCOMES"], rows)
+        table_within(
+            width,
+            ["TOOLCHAIN", "LANGUAGE", "MODEL", "ATOMS", "PAIRS", "RUNS", "KNOWN", "OUTCOMES"],
+            rows,
+        )
     }
 
     /// A worker that was killed has not logged its end, so the time of the last record goes with the table.

@@ -15,7 +15,7 @@ static UNFINISHED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)openmp|\b(?:omp|pragma|directive|clause|modifier|construct|target region)s?\b").unwrap()
+    Regex::new(r"(?i)open(?:mp|acc)|\b(?:omp|acc|pragma|directive|clause|modifier|construct|(?:target|compute) region)s?\b").unwrap()
 });
 
 static IGNORED: LazyLock<Regex> =
@@ -27,8 +27,8 @@ const HARMLESS: &[&str] = &[
     r#"(?i)\boptions?\b|command.line|(?:^|['"`])--?[a-z]|try -fopenmp-version|^OpenMP offloading target"#,
     // Missed optimisations.
     r"(?i)not (?:be )?(?:vectori[sz]ed|unrolled|inlined)|\[-[WR]pass|for .?simd.?(?: function|$)",
-    // Fewer teams or threads than the program asks for.
-    r"(?i)\b(?:limited|reduced|lowered) to\b|\bexceeds?\b|, ignoring \d",
+    // Other numbers of teams, threads, gangs, workers or lanes than the program asks for.
+    r"(?i)\b(?:limited|reduced|lowered) to\b|\bexceeds?\b|, ignoring (?:\d|runtime setting)|\bpartition(?:ed|ing)\b",
     // The program's own words.
     r"(?i)omp error.? encountered|^ftn-1984:|#pragma message|\[-W(?:user-defined-warnings|#|cpp)",
 ];

@@ -358,3 +358,40 @@ fn what_has_not_yet_been_implemented_is_a_missing_feature() {
     let failure = build_failure(&exited(1, said.into()), Path::new(SCRATCH)).unwrap();
     assert_eq!(failure.cause, offuzz_oracle::Cause::Unimplemented);
 }
+
+#[test]
+fn what_gcc_says_of_openacc_s_parallelism_is_no_admission() {
+    for text in [
+        "using 'vector_length (32)', ignoring 1",
+        "using 'vector_length (32)', ignoring runtime setting",
+        "region is gang partitioned but does not contain gang partitioned code",
+        "insufficient partitioning available to parallelize loop",
+    ] {
+        assert_eq!(admission(&format!("program.c:6:9: warning: {text}")), None, "{text}");
+    }
+    assert!(admission("program.c:4: warning: ignoring '#pragma acc set' [-Wunknown-pragmas]").is_some());
+    let sorry = "program.c:6:9: sorry, unimplemented: directive not yet implemented\n";
+    assert_eq!(failed_build(sorry.into()).cause, Cause::Unimplemented);
+}
+
+#[test]
+fn libgomp_s_errors_in_openacc_have_keys_without_addresses() {
+    for (text, cause, key) in [
+        (
+            "present clause: !acc_is_present (0x7ffd5e8, 64 (0x40))",
+            Cause::Unstated,
+            "libgomp: present clause: !acc_is_present",
+        ),
+        ("[0x7ffd5e8,+64] not mapped", Cause::Unstated, "libgomp: the data is not mapped"),
+        ("[0x55a0,8] is not mapped", Cause::Unstated, "libgomp: the data is not mapped"),
+        (
+            "[0x55a0,+8] outside mapped block [0x55a8,+16]",
+            Cause::Unstated,
+            "libgomp: [N,+N] outside mapped block [N,+N]",
+        ),
+        ("device type nvidia not supported", Cause::Environment, "device type nvidia not supported"),
+    ] {
+        let failure = run_failure(&exited(1, format!("\nlibgomp: {text}\n")), Path::new(SCRATCH)).unwrap();
+        assert_eq!((failure.cause, &*failure.key), (cause, key));
+    }
+}

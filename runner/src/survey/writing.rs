@@ -1,10 +1,12 @@
 //! Writes a survey as an `offuzz.toml` that gives the same variants.
 
+use offuzz_grammar::Model;
 use offuzz_oracle::Placement;
 use toml::Value;
 
 use super::Survey;
 use crate::device::Device;
+use crate::toolchain::openacc_flags;
 use crate::variant::Variant;
 
 const OPENING: &str = include_str!("opening.toml");
@@ -14,10 +16,7 @@ impl Survey {
     pub fn config_text(&self) -> String {
         let mut parts = vec![OPENING.to_owned()];
         parts.extend(self.variants.chunk_by(|a, b| a.toolchain == b.toolchain).map(entry));
-        let unusable = self
-            .unusable
-            .iter()
-            .map(|entry| format!("{} for {}: {}", entry.toolchain, entry.language, entry.reason));
+        let unusable = self.unusable.iter().map(|entry| format!("{}: {}", entry.name(), entry.reason));
         let skipped = self.skipped.iter().map(|entry| format!("{}: {}", entry.toolchain, entry.reason));
         let left_out: String =
             unusable.chain(skipped).map(|text| comment(&format!("Left out {text}"))).collect();
@@ -28,8 +27,10 @@ impl Survey {
 }
 
 /// The variants are one toolchain's.
-fn entry(variants: &[Variant]) -> String {
-    let first = &variants[0];
+fn entry(all: &[Variant]) -> String {
+    let first = &all[0];
+    // The commands of the first model serve both.
+    let variants = &all[..all.partition_point(|variant| variant.model() == first.model())];
     let mut text: String = variants
         .iter()
         .map(|variant| comment(&format!("{}: {}", variant.compiler, placement(variant))))
@@ -45,6 +46,9 @@ fn entry(variants: &[Variant]) -> String {
     for variant in variants {
         set(variant.language.key(), variant.command.clone().into());
     }
+    if let Some(variant) = all[variants.len()..].iter().find(|variant| variant.model() == Model::OpenAcc) {
+        set("openacc", openacc_flags(variant.family, variant.language).to_vec().into());
+    }
     if let Some(device) = first.device {
         set("device", device.to_string().into());
     }
@@ -53,7 +57,7 @@ fn entry(variants: &[Variant]) -> String {
     }
     let was_measured =
         |variant: &Variant| !matches!(variant.placement, Placement::BuildOnly | Placement::FallsBack);
-    if variants.iter().all(|variant| was_measured(variant) && variant.memory == first.memory) {
+    if all.iter().all(|variant| was_measured(variant) && variant.memory == first.memory) {
         set("memory", first.memory.to_string().into());
     }
     // The key is for both languages. Without flags, each compiler's `_OPENMP` tells its versions.

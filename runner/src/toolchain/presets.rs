@@ -49,7 +49,7 @@ impl Choice {
         applied.family = toolchain.family.or(Some(preset.family()));
         applied.device = toolchain.device.or(arch.device());
         applied.arch = (!matches!(arch, Arch::Cpu | Arch::Host)).then(|| arch.to_string());
-        if !matches!(toolchain.versions, Versions::Listed(_)) {
+        if toolchain.openacc.is_none() && !matches!(toolchain.versions, Versions::Listed(_)) {
             applied.versions = preset.versions(language);
         }
         if matches!(arch, Arch::Amd(_)) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use offuzz_grammar::listing::{self, BUILD_SCRIPT};
-use offuzz_grammar::{BuildOption, Flags, Language};
+use offuzz_grammar::{BuildOption, Flags, Language, Model};
 use offuzz_oracle::Family;
 
 use super::Variant;
@@ -23,7 +23,9 @@ impl Variant {
             (BuildOption::DeviceLto, Family::Llvm) if has_device => "-foffload-lto",
             (BuildOption::DeviceChecks, Family::Llvm) if has_device => "-fopenmp-target-debug",
             (BuildOption::DeviceO3, Family::Gcc) if has_device => "-foffload-options=-O3",
-            (BuildOption::SimdClones, Family::Gcc) => "-fopenmp-target-simd-clone=any",
+            (BuildOption::SimdClones, Family::Gcc) if self.model() == Model::OpenMp => {
+                "-fopenmp-target-simd-clone=any"
+            }
             (BuildOption::Cxx20, _) if self.language == Language::Cxx => "-std=c++20",
             _ => return None,
         })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::{Family, Memory, Placement};
 use strum::VariantArray;
 
@@ -15,7 +15,7 @@ use crate::target::Target;
 use crate::toolchain::{OptLevel, Toolchain};
 
 impl Variant {
-    /// One for the host with no command, which takes every version.
+    /// One for the host with no command, which takes every version of OpenMP.
     pub fn blank(toolchain: &str, language: Language) -> Variant {
         Variant {
             toolchain: toolchain.into(),
@@ -30,11 +30,7 @@ impl Variant {
             claims_host_in: BTreeSet::new(),
             memory: Memory::Unified,
             opt_levels: OptLevel::VARIANTS.to_vec(),
-            versions: offuzz_grammar::Model::OpenMp
-                .versions()
-                .iter()
-                .map(|&version| (version, None))
-                .collect(),
+            versions: Model::OpenMp.versions().iter().map(|&version| (version, None)).collect(),
             claimed: None,
             limits: Default::default(),
             setup: Default::default(),
@@ -51,7 +47,7 @@ impl Variant {
     }
 
     pub(crate) async fn as_described(toolchain: &Toolchain, language: Language, gpus: &[Gpu]) -> Variant {
-        let mut command = toolchain.commands[&language].clone();
+        let mut command = toolchain.command(language);
         let banner = Banner::of(&command, &toolchain.setup, &toolchain.environment).await;
         let family = toolchain.family.unwrap_or(banner.family());
         // Intel's default is inexact, and expected results are exact.

@@ -2,14 +2,16 @@
 
 use offuzz_oracle::Family;
 
-use super::Variant;
+use super::{PLACEMENT_VARIABLES, Variant};
 use crate::compiler::ask_compiler;
 use crate::privacy::public_text;
 
 impl Variant {
     /// The variables that offuzz sets for its programs only to tune the runtime.
     pub fn tuning(&self) -> Vec<String> {
-        let is_tuning = |name: &String| name != "OMP_TARGET_OFFLOAD" && !self.environment.contains_key(name);
+        let is_tuning = |name: &String| {
+            !PLACEMENT_VARIABLES.contains(&name.as_str()) && !self.environment.contains_key(name)
+        };
         self.run_environment().into_keys().filter(is_tuning).collect()
     }
 

@@ -1,12 +1,12 @@
 //! A variant's compiler as a checker of programs: for the host, with sanitizers, and strict about what is undefined.
 
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::{Family, Memory, Placement};
 
 use super::Variant;
 use crate::device::Device;
 
-const SANITIZERS: &str = "-fopenmp -g -fsanitize=address,undefined -fno-sanitize-recover=all";
+const SANITIZERS: &str = "-g -fsanitize=address,undefined -fno-sanitize-recover=all";
 const IN_C_AND_CXX: &str =
     "-ftrivial-auto-var-init=pattern -Werror=uninitialized -Werror=return-type -Werror=format";
 const IN_C: &str = "-Werror=implicit -Werror=int-conversion -Werror=incompatible-pointer-types";
@@ -28,7 +28,15 @@ impl Variant {
         };
         let is_kept =
             |flag: &&String| flag.starts_with("-Wl,") || flag.starts_with("-std=") || flag.starts_with("-l");
-        let added = [SANITIZERS].iter().chain(flags).flat_map(|flags| flags.split(' ')).map(String::from);
+        let model = match self.model() {
+            Model::OpenMp => "-fopenmp",
+            Model::OpenAcc => "-fopenacc",
+        };
+        let added = [model, SANITIZERS]
+            .into_iter()
+            .chain(flags.iter().copied())
+            .flat_map(|flags| flags.split(' '))
+            .map(String::from);
         let mut sanitized = Variant {
             toolchain: format!("{} with sanitizers", self.toolchain),
             command: self.command[..1]

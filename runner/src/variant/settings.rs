@@ -5,14 +5,14 @@ use std::fmt;
 
 use offuzz_oracle::{Failure, Family, Memory, Placement, Stage};
 
-use super::Variant;
+use super::{PLACEMENT_VARIABLES, Variant};
 use crate::device::Device;
 use crate::environment::steers_runtime;
-use crate::offload_flags::{is_for_device, is_for_offload};
+use crate::offload_flags::{flags_of, is_for_device, is_for_offload};
 use crate::resources::{self, Limits};
 
-/// Variables that choose the memory mode, or whether to offload at all.
-const OFFLOAD_VARIABLES: [&str; 3] = ["HSA_XNACK", "CRAY_ACC_USE_UNIFIED_MEM", "OMP_TARGET_OFFLOAD"];
+/// Variables that choose the memory mode.
+const MEMORY_VARIABLES: [&str; 2] = ["HSA_XNACK", "CRAY_ACC_USE_UNIFIED_MEM"];
 
 /// A GPU reserves a stack for every thread that it can hold: 32 KiB come to 9 GB on an H100.
 const LARGE_STACKS_AND_HEAPS: &[(&str, &str)] = &[
@@ -54,7 +54,8 @@ impl Variant {
 
     pub fn optional_settings(&self) -> Vec<Setting> {
         let flags = self.flags().skip(1).filter(|words| !is_for_offload(&words.join(" ")));
-        let is_optional = |name: &String| steers_runtime(name) && !OFFLOAD_VARIABLES.contains(&name.as_str());
+        let is_needed = |name: &str| MEMORY_VARIABLES.contains(&name) || PLACEMENT_VARIABLES.contains(&name);
+        let is_optional = |name: &String| steers_runtime(name) && !is_needed(name);
         let variables = self.variables().into_keys().filter(is_optional).map(Setting::Variable);
         flags.map(|words| Setting::Flag(words.into())).chain(variables).collect()
     }
@@ -117,7 +118,7 @@ impl Variant {
             .into_iter()
             .chain((self.family == Family::Gcc).then(|| "-foffload=disable".into()));
         let mut environment = self.environment.clone();
-        environment.remove("OMP_TARGET_OFFLOAD");
+        environment.retain(|name, _| !PLACEMENT_VARIABLES.contains(&name.as_str()));
         (!device.is_empty() && self.device != Some(Device::Host)).then(|| Variant {
             command: command.collect(),
             device: Some(Device::Host),
@@ -137,7 +138,6 @@ impl Variant {
 
     /// The compiler, then each flag with its arguments.
     pub(crate) fn flags(&self) -> impl Iterator<Item = &[String]> {
-        let passes_on = |word: &str| word == "-mllvm" || word == "-mmlir" || word.starts_with("-X");
-        self.command.chunk_by(move |word, next| passes_on(word) || !next.starts_with('-'))
+        flags_of(&self.command)
     }
 }

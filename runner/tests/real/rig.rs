@@ -34,7 +34,7 @@ impl Rig {
     }
 
     pub(crate) async fn read(&self, config: &str, only: &[String]) -> Result<Survey, SurveyError> {
-        survey(Some(&self.write("offuzz.toml", config)), only, &[], 2).await
+        survey(Some(&self.write("offuzz.toml", config)), only, &[], &[], 2).await
     }
 
     pub(crate) async fn survey(&self, keys: &str) -> Survey {

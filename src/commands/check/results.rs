@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::{Cause, Outcome, Trial};
 use offuzz_runner::Variant;
 use offuzz_triage::{Checked, GivenProgram, Signature};
@@ -19,6 +19,7 @@ const SHARED_MEMORY: &str = "It is wrong just where host and device share memory
 pub(super) struct ProgramResults {
     pub(super) file: String,
     language: Language,
+    model: Model,
     expected: Option<String>,
     pub(super) failed: bool,
     pub(super) disagree: bool,
@@ -72,6 +73,7 @@ impl ProgramResults {
         ProgramResults {
             file: file.display().to_string(),
             language: program.language,
+            model: program.model(),
             expected: program.expected().map(String::from),
             failed: results.iter().any(|checked| checked.trial.failure.is_some()),
             may_need_copies: program.may_need_copies(&results),
@@ -99,7 +101,11 @@ impl ProgramResults {
         if !self.is_untried() {
             parts.push(self.matrix());
         } else if self.untried.is_empty() {
-            parts.push(format!("Not tried: no usable toolchain has a compiler for {}", self.language));
+            parts.push(format!(
+                "Not tried: no usable toolchain has a compiler for {} with {}",
+                self.language,
+                self.model.title()
+            ));
         }
         parts.extend(
             self.untried

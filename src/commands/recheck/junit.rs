@@ -26,11 +26,9 @@ pub(super) fn text(entries: &[Entry], damaged: &[Damage], broken: &[Unusable]) -
         }
     }
     let damaged = damaged.iter().map(|Damage { path, reason }| (DAMAGED, TestCase::new(path, error(reason))));
-    let broken = broken.iter().map(|Unusable { toolchain, language, reason }| {
-        (
-            toolchain.as_str(),
-            TestCase::new(format!("its test program in {language}"), error(&public_text(reason))),
-        )
+    let broken = broken.iter().map(|Unusable { toolchain, language, model, reason }| {
+        let name = format!("its test program in {language} with {}", model.title());
+        (toolchain.as_str(), TestCase::new(name, error(&public_text(reason))))
     });
     for (suite, case) in damaged.chain(broken) {
         suites.entry(suite).or_insert_with(|| TestSuite::new(suite)).add_test_case(case);

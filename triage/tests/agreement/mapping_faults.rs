@@ -140,7 +140,10 @@ async fn count(
 /// Tries so many cases for each fault.
 async fn assert_caught(toolchain: &str, faults: &[(&str, Fault)], wanted: usize) {
     let jobs = std::thread::available_parallelism().unwrap().get();
-    let survey = offuzz_runner::survey(None, &[toolchain.into()], &[], jobs).await.unwrap();
+    let survey =
+        offuzz_runner::survey(None, &[toolchain.into()], &[], &[offuzz_grammar::Model::OpenMp], jobs)
+            .await
+            .unwrap();
     let variant = survey.variants.iter().find(|variant| variant.language == Language::C).unwrap();
     let request = Request::new([(Language::C, VERSION)], &[], &[]).unwrap();
 

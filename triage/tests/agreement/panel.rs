@@ -47,7 +47,7 @@ impl Panel {
         std::fs::write(&file, text).unwrap();
         let names: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
         let jobs = std::thread::available_parallelism().unwrap().get();
-        let survey = survey(Some(&file), &names, languages, jobs).await.unwrap();
+        let survey = survey(Some(&file), &names, languages, &[], jobs).await.unwrap();
         assert!(survey.unusable.is_empty(), "{:#?}", survey.unusable);
         Panel {
             variants: survey.variants,

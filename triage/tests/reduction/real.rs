@@ -17,7 +17,7 @@ pub(crate) async fn variant(keys: &str, wrapper: &str) -> (Variant, TempDir) {
         (folder.path().join("offuzz.toml"), keys.replace("$FOLDER", folder.path().to_str().unwrap()));
     fs::write(folder.path().join("wrapper"), wrapper).unwrap();
     fs::write(&config, format!("[[toolchain]]\nname = 'tested'\n{keys}")).unwrap();
-    let mut survey = survey(Some(&config), &[], &[], 1).await.unwrap();
+    let mut survey = survey(Some(&config), &[], &[], &[], 1).await.unwrap();
     (survey.variants.pop().unwrap_or_else(|| panic!("{:#?}", survey.unusable)), folder)
 }
 

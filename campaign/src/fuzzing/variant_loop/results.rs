@@ -115,8 +115,9 @@ impl<M: Machine> VariantLoop<'_, M> {
         }
         self.steering.borrow_mut().learn(&case.generated, &case.atoms, &tried.trial);
 
+        let (language, model) = self.language_and_model();
         let offloads =
-            |other: &Variant| other.language == self.language() && other.placement != Placement::FallsBack;
+            |other: &Variant| other.is_for(language, model) && other.placement != Placement::FallsBack;
         if tried.trial.outcome == Outcome::FellBackToHost
             && !offloads(self.variant())
             && self.context.variants.iter().any(offloads)
@@ -138,7 +139,8 @@ impl<M: Machine> VariantLoop<'_, M> {
         SteeredCase { generated, .. }: &SteeredCase,
         trial: &Trial,
     ) -> Option<(Signature, Familiarity)> {
-        let (signature, index) = (Signature::of(trial, generated.language)?, self.context.index.borrow());
+        let (signature, index) =
+            (Signature::of(trial, generated.language, generated.case.model())?, self.context.index.borrow());
         let familiarity =
             index.familiarity(&signature, trial.failure.as_ref()?, &generated.case, self.variant());
         Some((signature, familiarity))

@@ -31,7 +31,7 @@ pub(super) const ROWS: &[Row] = &[
     (Compiler, Environment, Nothing, r"error: (cannot find (?:ROCm|CUDA|libdevice)[^;]*)"),
     (Compiler, Environment, Nothing, r#"(Executable ".*" doesn't exist|(?i:unable to find) '\S+' in path|\S+: (?:command )?not found$)"#),
     (Compiler, Environment, Nothing, r"error: ('\S+\.h' file not found|\S+\.h: No such file or directory)"),
-    (Compiler, Environment, Nothing, r"(?i)((?:cannot|can't) (?:open|read|parse) module file.*omp_lib.*)"),
+    (Compiler, Environment, Nothing, r"(?i)((?:cannot|can't) (?:open|read|parse) module file.*(?:omp_lib|openacc).*)"),
     (Compiler, Environment, Nothing, r"error: ((?:unrecognized command-line option|unknown argument|GCC is not configured).*)"),
     (Compiler, Environment, Nothing, r"(Unsupported \.version.*|Value '\S+' is not defined for option 'gpu-name')"),
     // An installed library needs another, which is absent or too old.
@@ -39,6 +39,7 @@ pub(super) const ROWS: &[Row] = &[
 
     // The GPU.
     (Program, Environment, Nothing, r"(only the host device is available|No images found compatible.*|cuInit error: .*)"),
+    (Program, Environment, Nothing, r"^libgomp: (device type \S+ not supported|no device found|device \d+ out of range)"),
     (Program, Environment, Nothing, r"(no CUDA-capable device|busy or unavailable|uncorrectable (?:ECC|NVLink) error)"),
     (Program, Environment, Nothing, r"(driver version is insufficient|unsupported toolchain|PTX JIT compiler library not found)"),
     (Program, Environment, Nothing, r"(GPU is lost|fallen off the bus|system not yet initialized|HW Exception by GPU)"),

@@ -7,7 +7,7 @@ pub(super) const TOO_MANY_ARGUMENTS: &str = r"(Too many arguments in kmp_invoke_
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
     // Quoted source, warnings and advice.
-    (Compiler, Noise, Nothing, r"^\s*\d* \||^\s*(?i:!\$omp|#\s*pragma)|^\d+\.\s+Program arguments:"),
+    (Compiler, Noise, Nothing, r"^\s*\d* \||^\s*(?i:!\$omp|!\$acc|#\s*pragma)|^\d+\.\s+Program arguments:"),
     (Compiler, Warning, Nothing, r"(?i)^(?:\S+:? )??(?:warning|remark|portability|info)\b(?: #\d+)?[ :]*(.*)"),
     (Compiler, Note, Nothing, r"(?i)^(?:\S+:? )??note\b[ :]*(.*)"),
     (Compiler, Noise, Nothing, r"^during \w+ pass:|^\S+: (?:In|At) |^In (?:function|file)|^\s+inlined from"),
@@ -43,9 +43,9 @@ pub(super) const ROWS: &[Row] = &[
     (Compiler, Unimplemented, Nothing, concat!(r"error: .*\bin function .*\): (.*", limit!(), ".*)")),
     (Compiler, Unimplemented, Nothing, r"error: (no libcall available for (?:f(?:add|sub|mul|div|ma|neg)|[su]int_to_fp|fp_\w+))\b"),
 
-    // The device's library lacks an entry point of OpenMP's runtime. GNU ld, the host's linker, has other words.
+    // The device's library lacks an entry point of the model's runtime. GNU ld, the host's linker, has other words.
     (Compiler, Unimplemented, Nothing, concat!(
-        r"((?:undefined symbol: |unresolved symbol |Undefined reference to ')(?:__kmpc_|GOMP_|omp_",
+        r"((?:undefined symbol: |unresolved symbol |Undefined reference to ')(?:__kmpc_|GOMP_|GOACC_|acc_|omp_",
         // Compilers give other names with `omp_` to a program's own parts, such as `omp_outlined`.
         r"(?:(?:get|set|unset|is|in|init|destroy|test|target|aligned|fulfill|pause|display|capture)_|(?:c|re)?alloc|free))\S*)",
     )),
@@ -67,6 +67,11 @@ pub(super) const ROWS: &[Row] = &[
     (Program, Summary, Nothing, r"omptarget fatal error \d+: (.*)"),
     (Program, GaveUp, Nothing, TOO_MANY_ARGUMENTS),
     (Program, Unimplemented, Nothing, concat!(r"^(?:libgomp: |OMP: Error).*", limit!())),
+    // The kernel needs more registers or threads than the GPU has for so many workers and lanes.
+    (Program, Unimplemented, Nothing, r"^(libgomp: The Nvidia accelerator has insufficient resources to launch)"),
+    // One missing mapping is worded in several ways, by the routine that misses it.
+    (Program, RuntimeError, FixedKey("libgomp: the data is not mapped"), r"^libgomp: \S+ (?:is )?not (?:mapped|a mapped block)$"),
+    (Program, RuntimeError, Nothing, r"^(libgomp: present clause: !acc_is_present)"),
     (Program, RuntimeError, Nothing, r": (Assertion `.*' failed)"),
     (Program, RuntimeError, Nothing, r"^(libgomp: .*|OMP: Error.*|forrtl: severe.*)"),
     (Program, RuntimeError, Nothing, r#"((?:omptarget|"?PluginInterface"?|CUDA|AMDGPU|OFFLOAD) (?i:message|error|fatal error \d+): .*)"#),

@@ -14,7 +14,7 @@ pub(super) const ROWS: &[Row] = &[
     // The driver's own errors concern its switches and the installation.
     (Compiler, Environment, Nothing, r"^nv[\w+]+-Error-(.*)"),
     (Compiler, Environment, Nothing, r"(\w+ TERMINATED by signal (?:1|2|9|15|24|25))\b"),
-    (Compiler, Environment, Nothing, r"^(NV[A-Z+]+-F-\d+)-(File write error|Unable to open (?:(?:temporary|assembly|source input) file|MODULE file omp_lib))"),
+    (Compiler, Environment, Nothing, r"^(NV[A-Z+]+-F-\d+)-(File write error|Unable to open (?:(?:temporary|assembly|source input) file|MODULE file (?:omp_lib|openacc)))"),
     (Compiler, Environment, Nothing, r#"catastrophic error: (cannot open source file .*)"#),
     (Program, Environment, Nothing, r"(This file was compiled):|(Rebuild .* to use NVIDIA)|ALLOCATE: .*(not enough memory)"),
 

@@ -17,7 +17,7 @@ impl Rig {
                 r#"echo "${{0##*/}} $* | ${{HSA_XNACK-}}|${{LOADEDMODULES-}}|${{MPICH_DIR-unset}}" >>'{}'
                    echo "$LD_LIBRARY_PATH" >"$0.libraries"
                    case $* in *-E*) echo offuzz_openmp = 202111; exit ;; *--version) echo version 16.2; exit ;; esac
-                   shift $(($# - 4)); exec {compiler} -fopenmp -foffload=disable "$@""#,
+                   shift $(($# - 4)); exec {compiler} -fopenmp -fopenacc -foffload=disable "$@""#,
                 calls.display()
             ),
         );
@@ -69,7 +69,7 @@ fn vendors_compilers_get_their_command_lines() {
         found["variants"].as_array().unwrap().iter().filter(|variant| variant["memory"] == "unified");
     assert_eq!(
         column(&unified.cloned().collect(), "toolchain"),
-        ["afar", "afar", "cce", "cce", "managed", "managed", "llvm"]
+        ["afar", "afar", "cce", "cce", "cce", "managed", "managed", "managed", "managed", "llvm"]
     );
     let (calls, untouched) = (rig.read("calls"), "|cray-mpich|/opt/mpich");
     let loaded = "|cce/19.0.0:craype-accel-amd-gfx942:rocm/6.4.3|unset";
@@ -91,6 +91,8 @@ fn vendors_compilers_get_their_command_lines() {
         ),
         ("clang -fopenmp --offload-arch=sm_90 -fopenmp-force-usm -fopenmp-version=52", "c", untouched.into()),
         ("ftn -fopenmp", "f90", format!("1{loaded}")),
+        ("ftn -h acc", "f90", format!("1{loaded}")),
+        ("nvc -acc=gpu -gpu=cc80 -gpu=mem:separate", "c", untouched.into()),
         ("nvc -mp=gpu -gpu=cc80 -gpu=mem:separate", "c", untouched.into()),
         ("nvfortran -mp=gpu -gpu=cc80 -gpu=mem:managed", "f90", untouched.into()),
     ] {
@@ -125,16 +127,19 @@ fn cray_s_compiler_is_given_no_folder_with_a_hyphen() {
 #[test]
 fn gcc_and_llvm_work_through_their_presets() {
     let rig = Rig::new()
-        .with("gcc-host", "preset = 'gcc'\narch = 'host'")
+        .with("gcc-host", "preset = 'gcc'\narch = 'host'\nopenacc = []")
         .with("gcc-nvidia", "preset = 'gcc'\narch = 'sm_80'\nfortran = ['gfortran-12']")
         .with(
             "llvm",
             "preset = 'llvm'\narch = 'cpu'\nprefix = '/usr/lib/llvm-22'\nversions = { '5.2' = '' }",
         );
     let variants = &survey(&rig, "CUDA_VISIBLE_DEVICES=")["variants"];
-    assert_eq!(column(variants, "placement"), ["host", "host", "host", "build_only", "device", "device"]);
-    assert_eq!(column(variants, "language"), ["c", "c++", "fortran", "fortran", "c", "c++"]);
-    assert_eq!(column(variants, "memory"), ["unified", "unified", "unified", "copy", "copy", "copy"]);
+    assert_eq!(
+        column(variants, "placement"),
+        ["host", "host", "host", "build_only", "build_only", "device", "device"]
+    );
+    assert_eq!(column(variants, "language"), ["c", "c++", "fortran", "fortran", "fortran", "c", "c++"]);
+    assert_eq!(column(variants, "memory"), ["unified", "unified", "unified", "copy", "copy", "copy", "copy"]);
 }
 
 #[test]

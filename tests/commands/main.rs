@@ -20,6 +20,7 @@ mod limits;
 mod listings;
 mod manual;
 mod near;
+mod openacc;
 mod outages;
 mod recheck;
 mod reduce;

@@ -112,7 +112,8 @@ fn first_run_rig() -> Rig {
         .with(
             "gcc-12-nvptx",
             &format!(
-                "c = ['gcc-12', {flags}]\ncxx = ['g++-12', {flags}]\nfortran = ['gfortran-12', {flags}]"
+                "c = ['gcc-12', {flags}]\ncxx = ['g++-12', {flags}]\nfortran = ['gfortran-12', {flags}]\n\
+                 openacc = ['-fopenacc']"
             ),
         )
         .with("llvm-22-cpu", "preset = 'llvm'\narch = 'cpu'\nc = ['clang-22']")

@@ -63,9 +63,9 @@ fn a_terminal_of_80_columns_shows_a_row_for_each_variant() {
         rig.shell("TERM=xterm script -qec 'stty cols 80 rows 24; offuzz run --out out --cases 2' /dev/null");
     let words = screen.split_whitespace().collect::<Vec<_>>().join(" ");
     for phrase in [
-        "TOOLCHAIN LANGUAGE RUNS/MIN FAILED DEFECTS OVER TIME LAST NEW",
-        "sound c 0 0 0 0 0 0 0 0 none avoids: nothing; doing: trying a batch for",
-        "broken c 0 1 1",
+        "TOOLCHAIN LANGUAGE MODEL RUNS/MIN FAILED DEFECTS OVER TIME LAST NEW",
+        "sound c openmp 0 0 0 0 0 0 0 0 none avoids: nothing; doing: trying a batch for",
+        "broken c openmp 0 1 1",
         "s ago avoids: 1 known, 0 provisional; doing:",
     ] {
         assert!(words.contains(phrase), "{phrase} in {words}");

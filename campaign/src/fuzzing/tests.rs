@@ -208,7 +208,7 @@ async fn a_stuck_variant_holds_up_no_other_and_says_why_it_has_no_cases() {
         setup.fuzz(&FakeMachine { is_stuck: true, ..Default::default() }, 30).await;
     assert_eq!(runs(&tally), [0, 30, 0]);
     assert!(activities[0].starts_with("trying 4 batches, the oldest for"), "{activities:?}");
-    assert_eq!(activities[2], "stopped, as the campaign has no cases in fortran");
+    assert_eq!(activities[2], "stopped, as the campaign has no cases in fortran with OpenMP");
 }
 
 #[tokio::test]

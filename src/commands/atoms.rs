@@ -1,10 +1,8 @@
 //! `offuzz atoms`.
 
 use anyhow::{Result, ensure};
-use offuzz_campaign::is_atom_of;
-use offuzz_generator::{AtomEntry, atom_table};
+use offuzz_generator::atom_table;
 use offuzz_grammar::Model;
-use serde::Serialize;
 use strum::VariantArray;
 
 use crate::options::one_of;
@@ -27,27 +25,12 @@ pub(crate) struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Listed {
-    #[serde(flatten)]
-    atom: AtomEntry,
-    /// Those in which it is generated.
-    models: Vec<Model>,
-}
-
-impl From<AtomEntry> for Listed {
-    fn from(atom: AtomEntry) -> Listed {
-        Listed {
-            models: Model::VARIANTS.iter().copied().filter(|&model| is_atom_of(model, &atom.id)).collect(),
-            atom,
-        }
-    }
-}
-
 pub(crate) fn list(args: Args) -> Result<()> {
     let mut atoms = atom_table();
     atoms.retain(|atom| args.filter.iter().all(|word| atom.mentions(word)));
-    atoms.retain(|atom| args.model.is_empty() || args.model.iter().any(|&model| is_atom_of(model, &atom.id)));
+    atoms.retain(|atom| {
+        args.model.is_empty() || args.model.iter().any(|model| atom.models.contains_key(model))
+    });
     if !args.seeds.is_empty() {
         let mut seeds = offuzz_seeding::Seeds::read(&args.seeds)?;
         seeds
@@ -60,21 +43,19 @@ pub(crate) fn list(args: Args) -> Result<()> {
         return if args.json { print_json(&value) } else { print(&seeds.report) };
     }
     ensure!(!atoms.is_empty() || args.json, "no atom has all those words; give fewer, or none to list all");
-    let atoms = Vec::from_iter(atoms.into_iter().map(Listed::from));
     if args.json {
         return print_json(&atoms);
     }
-    let rows = atoms.into_iter().map(|Listed { atom, models }| {
+    let rows = atoms.into_iter().map(|atom| {
         [
             atom.id,
             joined(atom.languages, ","),
-            joined(models, ","),
-            joined(atom.since, ""),
+            joined(atom.models.iter().map(|(model, since)| format!("{} {since}", model.title())), ", "),
             joined(atom.section, ""),
             if atom.generated { "yes" } else { "no" }.into(),
             atom.description
                 + &atom.reason.map(|reason| format!(". Not generated: {reason}")).unwrap_or_default(),
         ]
     });
-    print(&table(["ID", "LANGUAGES", "MODELS", "SINCE", "SECTION", "GENERATED", "DESCRIPTION"], rows))
+    print(&table(["ID", "LANGUAGES", "SINCE", "SECTION", "GENERATED", "DESCRIPTION"], rows))
 }

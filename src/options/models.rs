@@ -9,7 +9,10 @@ use strum::VariantArray;
 pub(super) fn having(pattern: &str) -> Vec<Model> {
     let has = |model: &Model| {
         let mut parts = pattern.strip_prefix("pair.").unwrap_or(pattern).split('+');
-        parts.all(|part| matching_ids(part).is_ok_and(|ids| ids.iter().any(|id| is_atom_of(*model, id))))
+        // `form.acc.` names a form that OpenMP has too, and means it in OpenACC.
+        (*model == Model::OpenAcc || !pattern.contains("form.acc."))
+            && parts
+                .all(|part| matching_ids(part).is_ok_and(|ids| ids.iter().any(|id| is_atom_of(*model, id))))
     };
     Model::VARIANTS.iter().copied().filter(has).collect()
 }
@@ -24,5 +27,5 @@ pub(super) fn implied_by_atoms(patterns: &[String]) -> Vec<Model> {
 }
 
 pub(super) fn is_openacc_seeded(seeded: &[WantedPattern]) -> bool {
-    seeded.iter().flat_map(|entry| entry.wanted.atoms()).any(|atom| atom.since_in(Model::OpenMp).is_none())
+    seeded.iter().any(|entry| entry.wanted.model() == Some(Model::OpenAcc))
 }

@@ -145,8 +145,9 @@ pub(crate) async fn assert_caught(
     wanted: usize,
 ) {
     let jobs = std::thread::available_parallelism().unwrap().get();
-    let survey = offuzz_runner::survey(None, &[toolchain.into()], &[], jobs).await.unwrap();
-    let variant = survey.variants.iter().find(|it| it.language == Language::C && it.takes(version)).unwrap();
+    let survey =
+        offuzz_runner::survey(None, &[toolchain.into()], &[], &[version.model()], jobs).await.unwrap();
+    let variant = survey.variants.iter().find(|variant| variant.language == Language::C).unwrap();
     let request = Request::new([(Language::C, version)], &[], &[]).unwrap();
 
     let mut samples = vec![Vec::new(); faults.len()];

@@ -63,10 +63,10 @@ impl Panel {
     ) -> Panel {
         let names: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
         let jobs = std::thread::available_parallelism().unwrap().get();
-        let survey = survey(file, &names, languages, jobs).await.unwrap();
+        let survey = survey(file, &names, languages, &[model], jobs).await.unwrap();
         assert!(survey.unusable.is_empty(), "{:#?}", survey.unusable);
         Panel {
-            variants: survey.variants.into_iter().filter(|variant| variant.model() == model).collect(),
+            variants: survey.variants,
             executor: Executor::new(jobs),
             batches: Semaphore::new(jobs),
             _files: files,

@@ -7,7 +7,7 @@ mod comparisons;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use offuzz_grammar::listing;
+use offuzz_grammar::{Model, listing};
 use offuzz_oracle::{Cause, Evidence, Failure, Outcome, Placement, Recurrence, Stage};
 use offuzz_runner::{FOLDER_STAND_IN, exhausts_memory};
 use regex::Regex;
@@ -15,6 +15,7 @@ use regex::Regex;
 use crate::finding::ILLEGAL_PROGRAM;
 use crate::finding::title::finds_invalid_code;
 use crate::story::Reason;
+use crate::vocabulary::{Vocabulary, standard};
 use crate::{Finding, KnownVersions};
 
 /// A page shows so much of a message above its fold.
@@ -55,7 +56,10 @@ impl Finding {
             Piece::Text(format!("`{FOLDER_STAND_IN}` stands for a folder of the machine that ran it."))
         }));
         pieces.push(Piece::Labelled("Expected", self.expectation()));
-        pieces.push(Piece::Labelled("Got", format!("{}{}.", observation(&self.failure), self.frequency())));
+        pieces.push(Piece::Labelled(
+            "Got",
+            format!("{}{}.", observation(&self.failure, self.model()), self.frequency()),
+        ));
         let most = if audience == Audience::Reviewer { LINES_OF_A_MESSAGE } else { usize::MAX };
         if self.failure.outcome != Outcome::Timeout {
             pieces.push(Piece::Code(
@@ -79,6 +83,10 @@ impl Finding {
                 limit.feature, limit.source
             ))
         }));
+        let claimed = self.scope.claimed.filter(|&claimed| claimed < self.version && limit.is_none());
+        pieces.extend(
+            claimed.map(|claimed| Piece::Text(format!("The compiler claims only {}.", standard(claimed)))),
+        );
         let comparisons = self.comparisons(versions);
         if !comparisons.is_empty() {
             pieces.extend([Piece::Labelled("Also tried", String::new()), Piece::List(comparisons)]);
@@ -107,7 +115,10 @@ impl Finding {
         match self.scope.placement {
             _ if self.fails_to_build() => processor.into(),
             _ if self.is_shown_on_host() => {
-                format!("{processor}, without a device: target regions run on the host")
+                format!(
+                    "{processor}, without a device: {}s run on the host",
+                    Vocabulary::of(self.model()).region
+                )
             }
             Placement::Device | Placement::DeviceClaimingHost
                 if gpu.is_empty() && self.machine == processor =>
@@ -142,15 +153,16 @@ impl Finding {
     }
 
     fn justification(&self) -> String {
-        let valid = format!("the program is valid OpenMP {}", self.openmp);
+        let valid = format!("the program is valid {}", standard(self.version));
+        let workers = Vocabulary::of(self.model()).workers;
         match (self.failure.outcome, self.evidence) {
             _ if self.fails_to_build() => format!("{valid}."),
             (Outcome::WrongAnswer, Evidence::CopyModeOnly) => format!(
                 "{valid}, and has only this result where the device has memory of its own, as here, \
-                 whatever the numbers of teams and threads."
+                 whatever the numbers of {workers}."
             ),
             (Outcome::WrongAnswer, Evidence::Construct) => {
-                format!("{valid}, and has only this result, whatever the numbers of teams and threads.")
+                format!("{valid}, and has only this result, whatever the numbers of {workers}.")
             }
             _ => format!("{valid}, with no race and no access outside its data."),
         }
@@ -161,12 +173,12 @@ impl Finding {
         let sections = self.reasons().into_iter().filter_map(|reason| reason.section);
         let mut others =
             BTreeSet::from_iter(sections.filter_map(|it| Some(it.split_once(' ')?.0.to_owned())));
-        others.remove(&self.openmp.to_string());
+        others.remove(&self.version.to_string());
         let names = Vec::from_iter(others).join(" and ");
         (!names.is_empty()).then(|| {
             format!(
-                "The sections of {names} are cited in place of their counterparts in OpenMP {}.",
-                self.openmp
+                "The sections of {names} are cited in place of their counterparts in {}.",
+                standard(self.version)
             )
         })
     }
@@ -186,8 +198,8 @@ impl Finding {
     }
 }
 
-pub(crate) fn observation(failure: &Failure) -> &'static str {
-    match (failure.outcome, failure.stage) {
+pub(crate) fn observation(failure: &Failure, model: Model) -> String {
+    let seen = match (failure.outcome, failure.stage) {
         _ if exhausts_memory(failure) => "the compiler runs out of memory",
         _ if finds_invalid_code(failure) => "the compiler stops, as its own intermediate code is invalid",
         (Outcome::Ice, _) => "the compiler crashes",
@@ -197,9 +209,12 @@ pub(crate) fn observation(failure: &Failure) -> &'static str {
         (Outcome::Timeout, Stage::Run) => "it does not end in time",
         (Outcome::Crash, Stage::Run) => "it crashes",
         (Outcome::RunError, Stage::Run) => "it stops with an error",
-        (Outcome::FellBackToHost, Stage::Run) => "a target region runs on the host",
+        (Outcome::FellBackToHost, Stage::Run) => {
+            return format!("a {} runs on the host", Vocabulary::of(model).region);
+        }
         (_, Stage::Run) => "it computes other values",
-    }
+    };
+    seen.into()
 }
 
 fn first_lines(text: &str, most: usize) -> String {

@@ -13,12 +13,15 @@ use std::fs::File;
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use offuzz_grammar::{BuildOption, Flags, SourceForm, Version};
+use offuzz_grammar::{BuildOption, Flags, Model, SourceForm, Version};
 use offuzz_oracle::{Evidence, Memory, Outcome, Placement, Trial};
 use offuzz_runner::{Executor, OptLevel, Output, Variant};
+use regex::Regex;
 use serde::Serialize;
 
+use crate::vocabulary::standard;
 use crate::{ReadError, Tester};
 pub(crate) use demand::Demand;
 use header::Header;
@@ -79,6 +82,23 @@ impl GivenProgram {
         Ok(GivenProgram { language, suite, version, level, options, evidence, demand, cases, source, path })
     }
 
+    /// That of its version, or else of its directives. It is OpenMP if it has those of both models, or of neither.
+    pub fn model(&self) -> Model {
+        static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(
+                r#"(?im)^[ \t]*(?:#[ \t]*pragma[ \t]+|[!c*]\$)(omp|acc)\b|_Pragma\s*\(\s*"(omp|acc)\b"#,
+            )
+            .unwrap()
+        });
+        if let Some(version) = self.version {
+            return version.model();
+        }
+        let sentinels =
+            DIRECTIVE.captures_iter(&self.source).map(|found| found.extract::<1>().1[0].to_lowercase());
+        let has_only_openacc = BTreeSet::from_iter(sentinels).into_iter().eq([Model::OpenAcc.sentinel()]);
+        if has_only_openacc { Model::OpenAcc } else { Model::OpenMp }
+    }
+
     /// The `RESULT` line that it must print on a device, if its header has one.
     pub fn expected(&self) -> Option<&str> {
         self.demand.line()
@@ -101,7 +121,7 @@ impl GivenProgram {
     }
 
     /// Builds it once, and runs it until it fails, at most `runs` times. Fails with the reason if the
-    /// variant does not take its OpenMP version.
+    /// variant does not take its model or its version.
     pub async fn try_on(
         &self,
         variant: &Variant,
@@ -110,8 +130,11 @@ impl GivenProgram {
         runs: u32,
     ) -> Result<Checked, String> {
         let version = self.version.unwrap_or_else(|| variant.usual_version());
+        if self.model() != variant.model() {
+            return Err(format!("it does not take {}", self.model().title()));
+        }
         if !variant.takes(version) {
-            return Err(format!("it does not take OpenMP {version}"));
+            return Err(format!("it does not take {}", standard(version)));
         }
         let absolute = self.path.as_ref().and_then(|path| std::path::absolute(path).ok());
         let variant = absolute.map_or_else(|| variant.clone(), |path| variant.for_file(&path));

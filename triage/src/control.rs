@@ -23,8 +23,12 @@ pub enum Change {
     OptionDropped,
     Split,
     Compound,
+    /// With another of OpenACC's compute constructs.
+    OtherConstruct,
     /// To be built with the toolchain's compiler for that language.
     OtherLanguage,
+    /// To be built with the toolchain's variant for that model.
+    OtherModel,
     OnHost,
     ClauseDropped,
 }

@@ -8,8 +8,12 @@ use offuzz_oracle::Outcome;
 use strum::VariantArray;
 
 use crate::feature_controls::feature_controls;
+use crate::openacc::controls::{in_other_model, keep_on_host};
+use crate::openacc::is_unwritten;
+use crate::openacc::probes::other_computes;
 use crate::reduce::passes::constructs::is_map_of_result;
-use crate::rewrites::REWRITES;
+use crate::rewrites::Rewrite;
+use crate::vocabulary::Vocabulary;
 use crate::{Change, CheckedCase, Control};
 
 pub(crate) const WITHOUT_STATIC: &str = "without static";
@@ -35,7 +39,9 @@ pub fn controls(reduced: &CheckedCase, trigger: Option<&Pattern>, outcome: Outco
             construct.clauses.iter().enumerate().filter(|(_, clause)| !carries_flag(case, clause))
         {
             // The map that would be implied has defects of its own.
-            if clause.listed().any(|variable| is_map_of_result(construct, clause, variable)) {
+            if clause.listed().any(|variable| is_map_of_result(construct, clause, variable))
+                || is_unwritten(construct, clause)
+            {
                 continue;
             }
             let mut fewer = construct.clone();
@@ -54,8 +60,12 @@ pub fn controls(reduced: &CheckedCase, trigger: Option<&Pattern>, outcome: Outco
         if let Some(merged) = construct.merged() {
             add(Change::Compound, format!("{} as one directive", name(&merged)), respelled(merged));
         }
+        for (checked, other) in other_computes(reduced, number).into_iter().take(1) {
+            let label = format!("with {} in place of {}", name(&other), name(construct));
+            add(Change::OtherConstruct, label, Some(checked));
+        }
     }
-    for rewrite in REWRITES {
+    for rewrite in Rewrite::all_of(case.model()) {
         let rewritten =
             rewrite.applied_to(case).filter(|case| trigger.is_none_or(|it| !it.holds(case, language)));
         let rewritten = rewritten.and_then(|case| reduced.changed_to(case));
@@ -87,6 +97,9 @@ pub fn controls(reduced: &CheckedCase, trigger: Option<&Pattern>, outcome: Outco
             CheckedCase::new(case.clone(), other).ok(),
         );
     }
+    if let Some(translated) = in_other_model(reduced) {
+        add(Change::OtherModel, format!("in {}", translated.case.model().title()), Some(translated));
+    }
     let on_host =
         Some(on_host(case)).filter(|changed| changed != case).and_then(|changed| reduced.changed_to(changed));
     // The compiler builds the device's code all the same.
@@ -110,9 +123,9 @@ pub fn controls(reduced: &CheckedCase, trigger: Option<&Pattern>, outcome: Outco
     controls
 }
 
-/// Whether its values depend on what its target regions compute. If not, a compiler that skips them would pass.
+/// Whether its values depend on what its kernels compute. If not, a compiler that skips them would pass.
 fn observes_kernels(checked: &CheckedCase) -> bool {
-    let mut idle = checked.case.clone();
+    let (mut idle, kernel) = (checked.case.clone(), Vocabulary::of(checked.case.model()).kernel);
     idle.walk_mut(&mut |stmt| {
         let is_idle = match stmt {
             Stmt::Omp(construct) => construct.outermost() == Leaf::Target,
@@ -120,7 +133,7 @@ fn observes_kernels(checked: &CheckedCase) -> bool {
             _ => false,
         };
         if is_idle {
-            *stmt = Stmt::Omp(Construct::new(&[Leaf::Target], Vec::new(), Vec::new()));
+            *stmt = Stmt::Omp(Construct::new(&[kernel], Vec::new(), Vec::new()));
         }
     });
     let values = |of: &CheckedCase| {
@@ -157,6 +170,9 @@ fn on_host(case: &Case) -> Case {
         let leaf = construct.outermost();
         if leaf != Leaf::Target && !leaf.moves_data_only() {
             return;
+        }
+        if construct.acc_leaf().is_some() {
+            return keep_on_host(construct);
         }
         // An `if` without a directive name goes on applying to the threads.
         let threads = construct.leaves.contains(&Leaf::Parallel).then_some(Leaf::Parallel);

@@ -1,14 +1,16 @@
 //! One failure, in the smallest batch that shows it, with all that is needed to try it again.
 
 use offuzz_generator::Generated;
-use offuzz_grammar::{Atom, Batch, Case, Language, Pattern, listing};
+use offuzz_grammar::{Atom, Batch, Case, ClauseKind, Language, Pattern, listing};
 use offuzz_oracle::{Failure, Outcome, Stage, Trial};
 use offuzz_runner::{OptLevel, Variant, public_text};
 use serde::{Deserialize, Serialize};
 
 use crate::hash::short_hash;
 use crate::privacy::node;
+use crate::signature::dialect;
 use crate::test_program::TestProgram;
+use crate::vocabulary::only_moves_data;
 use crate::{Form, Signature, Subject, Tester};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,7 +44,8 @@ impl FailureRecord {
     /// The trial must have failed.
     pub fn new(generated: &Generated, form: Form, trial: Trial, level: OptLevel) -> FailureRecord {
         FailureRecord {
-            signature: Signature::of(&trial, generated.language).expect("the trial failed"),
+            signature: Signature::of(&trial, generated.language, generated.case.model())
+                .expect("the trial failed"),
             id: generated.id(),
             seed: generated.seed,
             generator: offuzz_generator::VERSION.into(),
@@ -81,14 +84,20 @@ impl FailureRecord {
     pub(crate) fn finding_signature(&self, trigger: Option<&Pattern>) -> Signature {
         let FailureRecord { trial, language, signature, .. } = self;
         let atoms = trigger.map(Pattern::atoms).unwrap_or_default();
-        let telling = |id: &String| (!id.contains(".map"), !id.starts_with("omp.directive."));
-        let subject = atoms.iter().map(Atom::to_string).max_by_key(telling);
-        let subject = subject.map(|id| {
+        let model = self.case.model();
+        let directive = format!("{}.directive.", model.sentinel());
+        let telling = |(atom, id): &(&Atom, String)| {
+            let is_data_clause =
+                matches!(atom, Atom::Clause(kind @ ClauseKind::Acc(_)) if only_moves_data(*kind));
+            (!id.contains(".map") && !is_data_clause, !id.starts_with(&directive))
+        };
+        let subject = atoms.iter().map(|atom| (atom, atom.id_in(model))).max_by_key(telling);
+        let subject = subject.map(|(_, id)| {
             id.splitn(if id.starts_with("cxx.") { 2 } else { 3 }, '.').last().unwrap_or_default().to_owned()
                 + "-"
         });
         let hash = short_hash(&format!("{signature}/{}", self.name()));
-        let language = language.key();
+        let language = dialect(*language, model);
         let words =
             format!("{}-{language}-{}-{}{hash}", trial.family, trial.outcome, subject.unwrap_or_default());
         Signature::from(words.replace(['_', '.'], "-"))
@@ -107,6 +116,7 @@ impl FailureRecord {
     pub fn can_be_retried_on(&self, variant: &Variant) -> bool {
         let Trial { toolchain, compiler, placement, failure, .. } = &self.trial;
         let is_built_alike = (toolchain, self.language) == (&variant.toolchain, variant.language)
+            && self.case.model() == variant.model()
             && (*compiler == variant.compiler || public_text(compiler) == variant.compiler);
         failure.as_ref().is_some_and(|failure| {
             is_built_alike

@@ -1,7 +1,7 @@
 //! The features of a program that are neither directives nor clauses, and their names.
 
 use offuzz_grammar::pattern::{Fact, ItemShape};
-use offuzz_grammar::{Atom, Case, Form, Language, Pattern, Scalar, SyntaxForm};
+use offuzz_grammar::{Atom, Case, Form, Language, Model, Pattern, Scalar, SyntaxForm};
 
 pub(crate) struct Feature {
     pub fact: Fact,
@@ -43,7 +43,9 @@ const FORMS: &[(Form, &str)] = &[
     (Form::Member, "a member of a structure"), (Form::Record, "a structure"),
     (Form::Link, "a `link` variable"), (Form::CommonBlock, "a common block"), (Form::SaveLocal, "a static local"),
     (Form::ConstantTable, "a constant array"), (Form::NamedConstant, "a named constant"),
-    (Form::Enumerator, "an enumerator"), (Form::GlobalVariable, "a `declare target` variable"),
+    (Form::Enumerator, "an enumerator"), (Form::DeclareLink, "a `declare link` variable"),
+    (Form::DeclareCopyin, "a `declare copyin` variable"), (Form::DeclareCreate, "a `declare create` variable"),
+    (Form::GlobalVariable, "a `declare target` variable"),
     (Form::Vla, "an array of run-time size"), (Form::VlaMapped, "an array of run-time size"),
     (Form::PrivateArrayDynamic, "an array of run-time size"), (Form::PrivateArray, "a private array"),
     (Form::DynamicArray, "an allocated array"), (Form::Allocate, "an allocation on the device"),
@@ -91,6 +93,13 @@ const OF_CXX: &[(Atom, &str)] = {
         (S(FunctionInNamespace), "a namespace"), (S(Attributes), "directives as attributes"),
     ]
 };
+
+/// The features that OpenACC has other names for. Its `kernels` does not make a scalar firstprivate.
+const IN_OPENACC: &[(Fact, &str)] = &[
+    (Fact::Atom(Atom::Form(Form::ImplicitMap)), "an implicit data clause"),
+    (Fact::Atom(Atom::Form(Form::GlobalVariable)), "a `declare` variable"),
+    (Fact::Unlisted, "an unlisted scalar"),
+];
 
 /// Where it stands among features, and its name. `None` for one that has no name that a reader would know.
 fn named(fact: Fact, language: Language) -> Option<(usize, String)> {
@@ -166,6 +175,8 @@ pub(crate) fn features(trigger: &Pattern, case: &Case) -> Vec<Feature> {
     ranked.sort_by_key(|((rank, _), _)| *rank);
     let mut features: Vec<Feature> = Vec::new();
     for ((_, name), fact) in ranked {
+        let renamed = IN_OPENACC.iter().find(|row| row.0 == fact && case.model() == Model::OpenAcc);
+        let name = renamed.map_or(name, |row| row.1.into());
         let is_item = name.contains("section") && !name.contains("argument") || name.starts_with("an array");
         // A strided section is a section, and a section is of an array.
         let is_implied =

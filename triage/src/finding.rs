@@ -7,7 +7,7 @@ pub(crate) mod title;
 
 use std::collections::BTreeSet;
 
-use offuzz_grammar::{AtomSet, BuildOption, Housing, Language, Pattern, Version};
+use offuzz_grammar::{AtomSet, BuildOption, Housing, Language, Model, Pattern, Version};
 use offuzz_oracle::{Cause, Evidence, Failure, Outcome, Recurrence, Stage, Verdict};
 use offuzz_runner::{OptLevel, Variant, public_text};
 use serde::{Deserialize, Serialize};
@@ -38,7 +38,9 @@ pub struct Finding {
     /// The kinds of processor and GPU, never the host's name.
     pub(crate) machine: String,
     pub(crate) level: OptLevel,
-    pub(crate) openmp: Version,
+    /// Of the scope's model. The key is older than OpenACC's support.
+    #[serde(rename = "openmp")]
+    pub(crate) version: Version,
     pub(crate) program: Program,
     pub(crate) atoms: Vec<String>,
     pub(crate) evidence: Evidence,
@@ -169,7 +171,7 @@ pub(crate) struct Confirmation {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cell {
     pub(crate) scope: Scope,
-    /// `None` if the variant takes no OpenMP version in which the program is legal.
+    /// `None` if the variant takes no version in which the program is legal.
     pub(crate) showing: Option<Showing>,
     pub(crate) commands: Option<String>,
 }
@@ -205,6 +207,10 @@ impl Finding {
         self.scope.language
     }
 
+    pub fn model(&self) -> Model {
+        self.scope.model
+    }
+
     /// Whether its own trigger takes fewer words.
     pub fn is_shorter_than(&self, other: &Finding) -> bool {
         let length = |finding: &Finding| finding.trigger.as_ref().map(String::len);
@@ -218,7 +224,7 @@ impl Finding {
 
     /// Their ids.
     pub fn trigger_atoms(&self) -> Vec<String> {
-        self.needed_atoms().iter().map(ToString::to_string).collect()
+        self.needed_atoms().iter().map(|atom| atom.id_in(self.model())).collect()
     }
 
     /// Whether the variant has the defect: by its own trial of the program, or else by one of the same compiler version
@@ -246,7 +252,8 @@ impl Finding {
     /// Whether its program or a control failed on the variant, in whatever way.
     pub fn has_failed_on(&self, variant: &Variant) -> bool {
         let cells = self.matrix.iter().filter_map(|cell| Some((&cell.scope, cell.showing.as_ref()?)));
-        let mut trials = cells.chain(self.controls.iter().map(|control| (&control.scope, &control.showing)));
+        let mut trials =
+            cells.chain(self.controls_in_its_model().map(|control| (&control.scope, &control.showing)));
         trials.any(|(scope, showing)| showing.trial.failure.is_some() && *scope == Scope::from(variant))
     }
 
@@ -277,7 +284,7 @@ impl Finding {
     pub(crate) fn was_drafted_on(&self, variant: &Variant) -> bool {
         Scope { compiler: public_text(&self.scope.compiler), ..self.scope.clone() } == Scope::from(variant)
             && variant.opt_levels.contains(&self.level)
-            && variant.takes(self.openmp)
+            && variant.takes(self.version)
             && self.rule != ILLEGAL_PROGRAM
     }
 
@@ -308,11 +315,16 @@ impl Finding {
         cell.scope.is_kin(&self.scope) && cell.showing.as_ref().is_some_and(Showing::shows)
     }
 
+    /// A translation that fails alike may do so by another defect, which then gets a finding of its own.
+    fn controls_in_its_model(&self) -> impl Iterator<Item = &TriedControl> {
+        self.controls.iter().filter(|control| control.scope.model == self.model())
+    }
+
     /// The variants that show it, some of them more than once.
     pub(crate) fn scopes(&self) -> impl Iterator<Item = &Scope> {
         let cells = self.matrix.iter().filter(|cell| self.is_shown_in(cell)).map(|cell| &cell.scope);
-        let controls =
-            self.controls.iter().filter(|control| control.showing.shows()).map(|control| &control.scope);
+        let controls = self.controls_in_its_model().filter(|control| control.showing.shows());
+        let controls = controls.map(|control| &control.scope);
         let learnt = self.triggers.iter().map(|learnt| &learnt.scope);
         [&self.scope].into_iter().chain(cells).chain(controls).chain(learnt)
     }

@@ -13,7 +13,7 @@ mod trying_controls;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use offuzz_grammar::Pattern;
+use offuzz_grammar::{Language, Model, Pattern};
 use offuzz_oracle::{Cause, Failure, Stage, Trial};
 use offuzz_runner::{Executor, Variant, depends_on_program};
 
@@ -72,7 +72,7 @@ type Suspect = (Signature, Pattern, Effort);
 /// The steps end early with a conclusion.
 type Step<T> = Result<T, Conclusion>;
 
-impl TriageJob<'_> {
+impl<'a> TriageJob<'a> {
     pub async fn run(&self) -> Conclusion {
         self.steps().await.unwrap_or_else(|early| early)
     }
@@ -231,7 +231,18 @@ impl TriageJob<'_> {
         }
     }
 
+    /// The variant of the same toolchain for this language and model.
+    fn sibling(&self, language: Language, model: Model) -> Option<&'a Variant> {
+        self.variants.iter().find(|other| {
+            (&other.toolchain, other.language, other.model()) == (&self.variant.toolchain, language, model)
+        })
+    }
+
     fn learnt(&self, trigger: &Pattern) -> Learnt {
-        Learnt { text: trigger.to_string(), scope: self.variant.into(), pattern: trigger.clone() }
+        Learnt {
+            text: trigger.text_in(self.variant.model()),
+            scope: self.variant.into(),
+            pattern: trigger.clone(),
+        }
     }
 }

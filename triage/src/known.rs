@@ -64,7 +64,7 @@ impl KnownFinding {
             title: finding.title.clone(),
             category: finding.verdict.category(),
             outcome: finding.failure.outcome,
-            trigger: trigger.to_string(),
+            trigger: trigger.text_in(finding.model()),
             compilers: finding.compilers(),
             devices: devices.clone(),
             report: self.review.link.clone().filter(|link| Review::is_web_address(link)),
@@ -113,7 +113,7 @@ impl KnownFinding {
             in_its_language.language = scope.language;
             let is_free =
                 !known.finding.may_show_on(variant) && !known.finding.is_untried_on(&in_its_language);
-            scope.family == variant.family
+            (scope.family, scope.model) == (variant.family, variant.model())
                 && [variant.language, variant.language.base()].contains(&scope.language)
                 && (is_wrong && !is_free || failure.is_like(other) && other.outcome != Outcome::WrongAnswer)
         };

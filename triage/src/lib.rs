@@ -20,6 +20,7 @@ mod job;
 mod known;
 mod manuals;
 mod omission;
+mod openacc;
 mod page;
 mod privacy;
 mod reading;
@@ -36,6 +37,7 @@ mod test_program;
 mod text_reduction;
 mod trial;
 mod trigger;
+mod vocabulary;
 mod workarounds;
 mod writeup;
 

@@ -9,7 +9,7 @@ mod tests;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use offuzz_grammar::{Case, Language, Pattern};
+use offuzz_grammar::{Case, Language, Model, Pattern};
 use offuzz_oracle::{Cause, Failure, Family, Stage};
 use regex::Regex;
 use serde::Deserialize;
@@ -23,6 +23,7 @@ const FILES: &[&str] = &[
     include_str!("manuals/clang.toml"),
     include_str!("manuals/flang.toml"),
     include_str!("manuals/gcc.toml"),
+    include_str!("manuals/gcc_openacc.toml"),
     include_str!("manuals/ifx.toml"),
     include_str!("manuals/nvhpc.toml"),
 ];
@@ -49,14 +50,14 @@ pub(crate) fn stated_limit(
 ) -> Option<&'static StatedLimit> {
     let (compiler, release) = (Compiler::of(scope)?, major_release(&scope.compiler)?);
     let explains = |entry: &&Entry| {
-        entry.compiler == compiler
+        (entry.compiler, entry.model) == (compiler, case.model())
             && entry.covers(release, failure)
             && entry.row.explains(scope, failure, case, trigger)
     };
     ENTRIES.iter().find(explains).filter(|_| failure.cause != Cause::Environment).map(|entry| &entry.limit)
 }
 
-/// Whether a limit is one feature, and not all that some version of OpenMP has brought.
+/// Whether a limit is one feature, and not all that some version has brought.
 pub(crate) fn is_one_feature(feature: &str) -> bool {
     ENTRIES.iter().any(|entry| entry.limit.feature == feature && entry.row.introduced_since.is_none())
 }
@@ -101,6 +102,9 @@ fn major_release(version_line: &str) -> Option<u32> {
 #[serde(deny_unknown_fields)]
 struct Manual {
     compiler: Compiler,
+    /// Its rows explain only the programs of this model.
+    #[serde(default)]
+    model: Model,
     document: String,
     url: String,
     /// The first and the last major release whose edition the rows were taken from.
@@ -113,7 +117,7 @@ struct Manual {
 
 impl Manual {
     fn into_entries(self) -> impl Iterator<Item = Entry> {
-        let Manual { compiler, document, url, editions: [oldest, newest], key, rows } = self;
+        let Manual { compiler, model, document, url, editions: [oldest, newest], key, rows } = self;
         rows.into_iter().map(move |mut row| {
             row.key = row.key.or_else(|| key.clone());
             let (first, last) = (row.first_release.unwrap_or(oldest), row.last_release.unwrap_or(newest));
@@ -124,13 +128,14 @@ impl Manual {
             };
             let source = format!("{document} ({releases}), {}: {url}", row.section);
             let limit = StatedLimit { feature: row.feature.clone(), source };
-            Entry { compiler, stated_in: first..=last, row, limit }
+            Entry { compiler, model, stated_in: first..=last, row, limit }
         })
     }
 }
 
 struct Entry {
     compiler: Compiler,
+    model: Model,
     stated_in: RangeInclusive<u32>,
     row: Row,
     limit: StatedLimit,

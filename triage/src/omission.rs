@@ -2,12 +2,15 @@
 //! a legal program needs, so only an omission tells whether the failure needs it too. An omission need not be legal:
 //! it is built but never run, and is neither a control nor a work-around.
 
+use offuzz_grammar::openacc::AccLeaf;
 use offuzz_grammar::{Batch, Case, Clause, ClauseKind, Construct, Leaf, Restriction, Stmt};
 use offuzz_oracle::snapshots;
 use serde::{Deserialize, Serialize};
 
 use crate::controls::carries_flag;
+use crate::openacc::is_unwritten;
 use crate::test_program::TestProgram;
+use crate::vocabulary::name_of;
 use crate::{CheckedCase, Form};
 
 /// A construct, whose block stays when it is left out, or one of its clauses.
@@ -62,6 +65,9 @@ fn candidates(case: &Case) -> impl Iterator<Item = Omitted> {
             !is_buffer
                 && !matches!(clause.kind, Canceled | DeclareTo | Enter | Name)
                 && !carries_flag(case, clause)
+                && !is_unwritten(construct, clause)
+                // Without a level it is printed with `seq`.
+                && construct.acc_leaf() != Some(AccLeaf::Routine)
         };
         let clauses = construct.clauses.iter().enumerate().rev().filter(is_optional);
         let places = can_go.then_some(None).into_iter().chain(clauses.map(|(place, _)| Some(place)));
@@ -98,10 +104,10 @@ pub(crate) fn fit(case: &Case, tried: &[Omission]) -> bool {
 pub(crate) fn leftovers(checked: &CheckedCase, tried: &[Omission]) -> Option<String> {
     let (case, language) = (&checked.case, checked.language);
     let (statements, rest) = (case.statements(), without(case, needless(tried)));
-    let directive = |construct: &Construct| Leaf::directive_name(&construct.leaves, language);
+    let directive = |construct: &Construct| name_of(construct, language);
     let mut names = Vec::from_iter(needless(tried).filter_map(|Omitted { statement, clause }| {
         let construct = statements[statement].as_construct()?;
-        let alike = case.constructs().filter(|(_, other)| other.leaves == construct.leaves);
+        let alike = case.constructs().filter(|(_, other)| directive(other) == directive(construct));
         let (count, before) = alike
             .fold((0, 0), |(all, before), (number, _)| (all + 1, before + usize::from(number < statement)));
         let name = match ["first", "second", "third"].get(before) {

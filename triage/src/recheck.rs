@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use offuzz_grammar::Version;
+use offuzz_grammar::{Model, Version};
 use offuzz_oracle::{Cause, Memory, OtherCause, Outcome, Placement, Recurrence, Stage, Trial, Verdict};
 use offuzz_runner::{Canary, Check, Device, Executor, Health, Setting, Variant, steers_runtime};
 use serde::Serialize;
@@ -11,6 +11,7 @@ use strum::{Display, VariantArray};
 use crate::check::Demand;
 use crate::privacy::public_trial;
 use crate::scope::Scope;
+use crate::vocabulary::standard;
 use crate::{Draft, Finding, GivenProgram, ReadError};
 
 /// A failure that comes and goes gets at least so many builds, and runs of each, before it counts as fixed.
@@ -19,7 +20,7 @@ const PATIENCE: (u32, u32) = (4, 20);
 pub struct Recheck {
     pub finding: Finding,
     program: GivenProgram,
-    /// The OpenMP versions in which its program is legal, and has this result, the oldest first.
+    /// The versions in which its program is legal, and has this result, the oldest first.
     versions: Vec<Version>,
 }
 
@@ -73,8 +74,8 @@ impl Recheck {
     /// Without the draft's tree, only the finding's own version is known to be legal.
     fn new(finding: Finding, mut program: GivenProgram, draft: Option<Draft>) -> Recheck {
         let older = draft.map(|draft| draft.program.checked.in_older_versions()).unwrap_or_default();
-        let versions = older.iter().map(|checked| checked.case.version).chain([finding.openmp]).collect();
-        (program.version, program.evidence) = (Some(finding.openmp), Some(finding.evidence));
+        let versions = older.iter().map(|checked| checked.case.version).chain([finding.version]).collect();
+        (program.version, program.evidence) = (Some(finding.version), Some(finding.evidence));
         program.options = finding.program.options.clone();
         program.cases = finding.program.range.map(|(first, last)| first.min(last)..=last);
         // Only a program that prints a checksum has it in its header.
@@ -94,7 +95,9 @@ impl Recheck {
             let scope = Scope::from(*variant);
             let was_free = finding.scopes().all(|shown| *shown != scope)
                 && finding.matrix.iter().any(|cell| cell.scope == scope);
-            (scope.language, scope.family) == (finding.scope.language, finding.scope.family) && !was_free
+            scope.language == finding.scope.language
+                && (scope.family, scope.model) == (finding.scope.family, finding.model())
+                && !was_free
         };
         let (like, unlike): (Vec<_>, _) =
             variants.iter().filter(could_have_it).partition(|variant| self.is_like(variant));
@@ -104,7 +107,8 @@ impl Recheck {
     /// What it takes, for a finding that has no variants.
     pub fn needs(&self) -> String {
         let Scope { family, language, toolchain, .. } = &self.finding.scope;
-        format!("it needs a {language} toolchain of the {family} family, such as {toolchain}")
+        let model = if self.finding.model() == Model::OpenAcc { " with OpenACC" } else { "" };
+        format!("it needs a {language} toolchain of the {family} family{model}, such as {toolchain}")
     }
 
     pub async fn on(&self, variant: &Variant, executor: &Executor) -> Rechecked {
@@ -155,11 +159,14 @@ impl Recheck {
         })
     }
 
-    /// With the effort that it took to bring the failure out. A compiler that claims only an older OpenMP version gets
+    /// With the effort that it took to bring the failure out. A compiler that claims only an older version gets
     /// the program all the same.
     pub(crate) async fn try_on(&self, variant: &Variant, executor: &Executor) -> Result<Trial, String> {
-        let Finding { confirmation, level, openmp, .. } = &self.finding;
-        let version = variant.nearest_version(*openmp);
+        let Finding { confirmation, level, version, .. } = &self.finding;
+        if variant.model() != version.model() {
+            return Err(format!("it does not take {}", version.model().title()));
+        }
+        let version = variant.nearest_version(*version);
         let program = GivenProgram { version: Some(version), ..self.program.clone() };
         let least = if confirmation.recurrence == Recurrence::Sometimes { PATIENCE } else { (1, 1) };
         let (builds, runs) = (confirmation.effort.builds.max(least.0), confirmation.effort.runs.max(least.1));
@@ -178,11 +185,11 @@ impl Recheck {
 
     /// Why the variant cannot be blamed for this trial, if it fails and the variant claims no version that the program is legal in.
     pub(crate) fn lacking_version(&self, variant: &Variant, trial: &Trial) -> Option<String> {
-        let nearest = variant.nearest_version(self.finding.openmp);
+        let nearest = variant.nearest_version(self.finding.version);
         let is_fair =
             self.versions.contains(&variant.claimed.map_or(nearest, |claimed| claimed.min(nearest)));
         (!is_fair && trial.failure.is_some() && trial.outcome != Outcome::Ice)
-            .then(|| format!("it does not take OpenMP {}, which the program needs", self.versions[0]))
+            .then(|| format!("it does not take {}, which the program needs", standard(self.versions[0])))
     }
 
     fn judge(&self, trial: &Trial, variant: &Variant) -> (Fate, String) {

@@ -10,7 +10,7 @@ pub(crate) mod passes;
 mod probe;
 mod repeats;
 mod search;
-mod size;
+pub(crate) mod size;
 mod slices;
 
 use std::time::Duration;
@@ -200,7 +200,7 @@ impl Reduction<'_> {
     }
 }
 
-/// The same in the oldest OpenMP version in which it is legal and still fails, so that older compilers can be tried.
+/// The same in the oldest version in which it is legal and still fails, so that older compilers can be tried.
 async fn oldest(examiner: &impl Examiner, symptom: &Symptom, checked: &CheckedCase) -> CheckedCase {
     let is_alone = housing(&symptom.layout).is_some() && symptom.failure.outcome != Outcome::Timeout;
     let older =

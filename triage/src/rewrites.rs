@@ -1,8 +1,11 @@
 //! Rewrites that keep the meaning of any program. Each gives a control, and a work-around if the control passes.
 
 use offuzz_grammar::{
-    Case, Clause, ClauseKind as Kind, Construct, Expr, Item, Keyword, Leaf, MapType, Stmt, Triplet,
+    Case, Clause, ClauseKind as Kind, Construct, Expr, Item, Keyword, Leaf, MapType, Model, Stmt, Triplet,
 };
+
+use crate::openacc;
+use crate::vocabulary::add_tofrom;
 
 const MOST_PIECES: usize = 64;
 
@@ -11,10 +14,10 @@ pub(crate) struct Rewrite {
     pub label: &'static str,
     pub advice: &'static str,
     /// What takes a construct's place.
-    replacement: fn(&Case, Construct) -> Option<Vec<Construct>>,
+    pub replacement: fn(&Case, Construct) -> Option<Vec<Construct>>,
 }
 
-pub(crate) const REWRITES: &[Rewrite] = &[
+const REWRITES: &[Rewrite] = &[
     Rewrite {
         label: "with explicit maps of the results",
         advice: "add map(tofrom: ...) for each variable of reduction and lastprivate",
@@ -44,6 +47,13 @@ pub(crate) const REWRITES: &[Rewrite] = &[
 ];
 
 impl Rewrite {
+    pub(crate) fn all_of(model: Model) -> &'static [Rewrite] {
+        match model {
+            Model::OpenMp => REWRITES,
+            Model::OpenAcc => openacc::controls::REWRITES,
+        }
+    }
+
     /// `None` if it changes nothing.
     pub(crate) fn applied_to(&self, case: &Case) -> Option<Case> {
         let mut changed = case.clone();
@@ -60,9 +70,9 @@ impl Rewrite {
     }
 }
 
-fn with_mapped_results(_: &Case, mut construct: Construct) -> Option<Vec<Construct>> {
+pub(crate) fn with_mapped_results(_: &Case, mut construct: Construct) -> Option<Vec<Construct>> {
     for variable in construct.unmapped_results() {
-        construct.clauses.push(Clause::new(Kind::Map).with(MapType::Tofrom).on([variable]));
+        add_tofrom(&mut construct, variable);
     }
     Some(vec![construct])
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use offuzz_grammar::{Language, Version};
+use offuzz_grammar::{Language, Model, Version};
 use offuzz_oracle::{Family, Memory, Placement};
 use offuzz_runner::Variant;
 use regex::Regex;
@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Scope {
     pub toolchain: String,
     pub language: Language,
+    #[serde(default, skip_serializing_if = "is_openmp")]
+    pub model: Model,
     pub compiler: String,
     pub family: Family,
     pub arch: Option<String>,
@@ -23,11 +25,16 @@ pub(crate) struct Scope {
     pub claimed: Option<Version>,
 }
 
+fn is_openmp(model: &Model) -> bool {
+    *model == Model::OpenMp
+}
+
 impl From<&Variant> for Scope {
     fn from(variant: &Variant) -> Self {
         Scope {
             toolchain: variant.toolchain.clone(),
             language: variant.language,
+            model: variant.model(),
             compiler: variant.compiler.clone(),
             family: variant.family,
             arch: variant.arch.clone(),
@@ -67,9 +74,10 @@ impl Scope {
         other.language == Language::Cxx && self.is_like(&Scope { language: Language::C, ..other.clone() })
     }
 
-    /// Whether the two can have one defect in common.
+    /// Whether the two can have one defect in common. A finding belongs to one model.
     pub(crate) fn is_kin(&self, other: &Scope) -> bool {
-        self.family == other.family && (self.family != Family::Unknown || self.toolchain == other.toolchain)
+        (self.model, self.family) == (other.model, other.family)
+            && (self.family != Family::Unknown || self.toolchain == other.toolchain)
     }
 
     /// As people call it: `gfortran 16`.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use offuzz_grammar::Language;
+use offuzz_grammar::{Language, Model};
 use offuzz_oracle::{Stage, Trial};
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ pub struct Signature(String);
 
 impl Signature {
     /// `None` for a trial that did not fail.
-    pub fn of(trial: &Trial, language: Language) -> Option<Signature> {
+    pub fn of(trial: &Trial, language: Language, model: Model) -> Option<Signature> {
         let failure = trial.failure.as_ref()?;
         let owner = match failure.stage {
             // A message tells build failures apart, and one compiler gives it for every device.
@@ -23,7 +23,15 @@ impl Signature {
         };
         let outcome = failure.outcome.to_string().replace('_', "-");
         let hash = short_hash(&format!("{}\n{}\n{}", trial.compiler, failure.stage, failure.key));
-        Some(Signature(format!("{owner}-{}-{outcome}-{hash}", language.key())))
+        Some(Signature(format!("{owner}-{}-{outcome}-{hash}", dialect(language, model))))
+    }
+}
+
+/// Reads `c`, or `c-acc` for OpenACC.
+pub(crate) fn dialect(language: Language, model: Model) -> String {
+    match model {
+        Model::OpenMp => language.key().into(),
+        Model::OpenAcc => format!("{}-{}", language.key(), model.sentinel()),
     }
 }
 

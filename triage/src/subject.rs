@@ -4,11 +4,14 @@ mod part;
 #[cfg(test)]
 mod tests;
 
+use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, Case, Clause, ClauseKind, Construct, Form, Keyword, Leaf, Pattern, Stmt};
 
 use crate::features::{Feature, features, has};
 use crate::omission::Effect;
+use crate::openacc::{is_level, is_unwritten, runtime_routine};
+use crate::vocabulary::{Vocabulary, only_moves_data};
 use crate::{Change, CheckedCase, Control};
 use part::leaves_of;
 pub(crate) use part::{Part, Tried};
@@ -54,15 +57,16 @@ impl<'a> Subject<'a> {
                 fitting.map(|(number, construct)| Part::new(checked, Some(site), number, construct, tried)),
             );
         }
+        let sentinel = format!("{} ", checked.case.model().sentinel());
         // The last line of a message quotes the source, and so names every clause.
         let complaints =
-            Vec::from_iter(message.lines().filter(|line| !line.contains("omp ")).map(str::to_lowercase));
+            Vec::from_iter(message.lines().filter(|line| !line.contains(&sentinel)).map(str::to_lowercase));
         let is_named = |clause: &Clause| {
             let mut words =
                 complaints.iter().flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
             // These names are also common words.
             use ClauseKind::{At, DeclareTo, From, If, To};
-            !matches!(clause.kind, At | DeclareTo | From | If | To)
+            !matches!(clause.kind.core(), At | DeclareTo | From | If | To)
                 && words.any(|word| word == clause.kind.name())
         };
         let has_sites = !parts.is_empty();
@@ -95,15 +99,18 @@ impl<'a> Subject<'a> {
         for part in &mut parts {
             // A clause that the message names counts, even if the trigger does without it.
             let is_new = |clause: &&Clause| {
-                !part.needless.contains(clause) && part.clauses.iter().all(|known| known.kind != clause.kind)
+                !part.needless.contains(clause)
+                    && !is_unwritten(part.construct, clause)
+                    && part.clauses.iter().all(|known| known.kind != clause.kind)
             };
             let named = part.construct.clauses.iter().filter(is_new).find(|it| is_named(it));
             part.clauses.extend(named);
-            part.clauses.sort_by_key(|clause| (clause.kind == ClauseKind::Map, !is_named(clause)));
+            part.clauses.sort_by_key(|clause| (is_plain_map(clause), !is_named(clause), is_level(clause)));
             // A legal program may need these, whether or not the failure does.
             let leaf = part.construct.outermost();
             let is_incidental = |clause: &Clause| match clause.kind {
                 ClauseKind::Bind => true,
+                ClauseKind::Acc(AccKind::Seq) => true,
                 ClauseKind::DeclareTo | ClauseKind::Enter => part.clauses.len() > 1,
                 _ => leaf.transforms_loops() || matches!(leaf, Leaf::Assume | Leaf::Error),
             };
@@ -117,7 +124,8 @@ impl<'a> Subject<'a> {
         let features = features(trigger, &checked.case);
         parts.sort_by_key(|part| {
             let has_feature = features.first().is_some_and(|feature| part.facts.contains(&feature.fact));
-            let weight = part.clauses.first().map(|first| (first.kind != ClauseKind::Map, is_named(first)));
+            let weight =
+                part.clauses.first().map(|first| (!is_plain_map(first), is_named(first), !is_level(first)));
             let is_kernel = part.construct.outermost() == Leaf::Target;
             let place = (part.is_directive(), part.is_quoted_in(message, checked), part.is_in_trigger);
             std::cmp::Reverse((
@@ -149,8 +157,10 @@ impl<'a> Subject<'a> {
 
     /// Whether the control, if it passes, shows that the failure needs the feature.
     pub(crate) fn is_control_for(&self, feature: &Feature, control: &Control) -> bool {
-        !matches!(control.change, Change::OtherLanguage | Change::TriggerOut | Change::ClauseDropped)
-            && self.lacks_only(&control.checked.case, feature)
+        !matches!(
+            control.change,
+            Change::OtherLanguage | Change::OtherModel | Change::TriggerOut | Change::ClauseDropped
+        ) && self.lacks_only(&control.checked.case, feature)
     }
 
     /// Whether the case lacks the feature, but has the wider one that it is a kind of, the directives, and as much work.
@@ -208,15 +218,12 @@ impl<'a> Subject<'a> {
         let is_told = |feature: &Feature| wording.contains(&feature.name) || wording.contains('(');
         let is_left_out = |(number, construct): (usize, &Construct)| {
             let is_any = |part: &Part| part.is_any_directive && part.statements.start == number;
-            let is_accounted_for = wording
-                .contains(&Leaf::directive_name(leaves_of(construct), self.checked.language))
+            let is_accounted_for = wording.contains(&self.name_of(construct))
                 || self.parts.iter().any(is_any)
                 || self.needless.contains(&number)
                 || self.is_static(construct)
-                || matches!(
-                    leaves_of(construct),
-                    [Leaf::Target | Leaf::Call | Leaf::HostCall | Leaf::Buffer]
-                );
+                || leaves_of(construct) == [Vocabulary::of(self.checked.case.model()).kernel]
+                || matches!(leaves_of(construct), [Leaf::Call | Leaf::HostCall | Leaf::Buffer]);
             !is_accounted_for
         };
         !self.features.is_empty() && !self.features.iter().any(is_told)
@@ -293,14 +300,22 @@ impl<'a> Subject<'a> {
         let is_kernel_around = |part: &Part| {
             part.construct.outermost() == Leaf::Target && part.statements.contains(&first.statements.start)
         };
-        if !text.contains("`target") && self.parts[1..].iter().any(is_kernel_around) {
-            text += " inside `target`";
+        if let Some(kernel) = self.parts[1..].iter().find(|part| is_kernel_around(part)) {
+            let name = kernel.leaves[0].name(self.checked.language);
+            if !text.contains(&format!("`{name}")) {
+                text += &format!(" inside `{name}`");
+            }
         }
         if names.is_empty() { text } else { format!("{text} with {}", names.join(" and ")) }
     }
 
     pub(crate) fn directive_name(&self, part: &Part) -> String {
-        format!("`{}`", Leaf::directive_name(part.leaves, self.checked.language))
+        format!("`{}`", self.name_of(part.construct))
+    }
+
+    fn name_of(&self, construct: &Construct) -> String {
+        runtime_routine(construct)
+            .unwrap_or_else(|| Leaf::directive_name(leaves_of(construct), self.checked.language))
     }
 
     pub(crate) fn clause_text(&self, clause: &Clause) -> String {
@@ -331,6 +346,10 @@ impl<'a> Subject<'a> {
             _ => format!("`{name}({})`", words.join(", ")),
         }
     }
+}
+
+fn is_plain_map(clause: &Clause) -> bool {
+    clause.is(ClauseKind::Map) && only_moves_data(clause.kind)
 }
 
 fn without_clauses(case: &Case) -> Case {

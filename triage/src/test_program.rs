@@ -74,7 +74,7 @@ impl TestProgram {
         // Only what `offuzz check` cannot tell from the program. A batch has no header.
         let prints_checksum = program.form == Form::Standalone;
         let header = [
-            Some(("OpenMP", case.version.to_string())),
+            Some((case.model().title(), case.version.to_string())),
             program.checked.needs_separate_memory().then(|| ("evidence", expectation.evidence.to_string())),
             prints_checksum.then(|| ("expected", program.expected(Placement::Device))),
         ];
@@ -118,12 +118,16 @@ impl TestProgram {
         Script { file: self.file(), source: &self.source, level, flags: self.checked.case.flags(), arguments }
     }
 
-    /// The same text, as an OpenMP version that the variant takes and in which it is legal.
+    /// The same text, in a version that the variant takes and in which it is legal.
     pub(crate) fn suited_to(&self, variant: &Variant) -> Option<TestProgram> {
         if variant.takes(self.checked.case.version) {
             return Some(self.clone());
         }
-        let mut others = variant.versions.keys().rev().filter(|_| !self.form.has_other_cases());
+        let mut others = variant
+            .versions
+            .keys()
+            .rev()
+            .filter(|it| it.model() == self.checked.case.model() && !self.form.has_other_cases());
         let checked = others.find_map(|&version| {
             let changed = self.checked.changed_to(Case { version, ..self.checked.case.clone() });
             changed.filter(|changed| changed.agrees_with(&self.checked))

@@ -6,9 +6,11 @@ mod probes;
 
 use std::time::Duration;
 
+use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::{Atom, ClauseKind, DIRECTIVES, Form, Pattern};
 use tokio::time::timeout;
 
+use crate::openacc::passes as openacc;
 use crate::reduce::editable_case::{Edit, EditableCase};
 use crate::reduce::passes::{
     building, constructs, cxx, expressions, loops, modifiers, procedures, sections, statements, variables,
@@ -28,10 +30,14 @@ const REMEDIES: &[fn(&EditableCase) -> Vec<Edit>] = &[
     constructs::list_items,
     constructs::clauses,
     constructs::clause_groups,
+    openacc::queues,
+    openacc::levels,
+    openacc::reductions,
     modifiers::modifiers,
     variables::storage,
     procedures::plainer,
     procedures::by_name,
+    openacc::directives,
     constructs::leaves,
     variables::types,
     loops::ranges,
@@ -92,11 +98,16 @@ impl CheckedCase {
 
 /// Whether it names a way in which data moves between host and device. Maps that only carry values are in no trigger.
 pub(crate) fn concerns_transfer(trigger: &Pattern) -> bool {
+    use AccKind::{Attach, Default, Detach, Finalize, IfPresent};
     use ClauseKind::{Defaultmap, From, Map, To};
     trigger.atoms().into_iter().any(|atom| match atom {
-        Atom::Clause(kind) | Atom::Keyword(kind, _) => matches!(kind, Map | To | From | Defaultmap),
+        Atom::Clause(kind) | Atom::Keyword(kind, _) => {
+            matches!(kind.core(), Map | To | From | Defaultmap)
+                || matches!(kind, ClauseKind::Acc(Attach | Detach | Finalize | IfPresent | Default))
+        }
         Atom::Directive(place, _) => DIRECTIVES[place][0].moves_data_only(),
         Atom::MapType(_) | Atom::Form(Form::ImplicitMap | Form::Link) => true,
+        Atom::Form(Form::DeclareCreate | Form::DeclareCopyin | Form::DeclareLink) => true,
         _ => false,
     })
 }

@@ -55,8 +55,10 @@ impl Finding {
     }
 
     fn translations(&self) -> Vec<String> {
-        let is_translation =
-            |it: &&TriedControl| it.scope.language != self.scope.language && it.showing.shows();
+        let is_translation = |it: &&TriedControl| {
+            (it.scope.language, it.scope.model) != (self.scope.language, self.scope.model)
+                && it.showing.shows()
+        };
         self.controls.iter().filter(is_translation).map(|it| format!("when written {}", it.change)).collect()
     }
 

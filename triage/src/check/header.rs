@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use offuzz_grammar::{BuildOption, Comment, SourceForm, Version, comments};
+use offuzz_grammar::{BuildOption, Comment, Model, SourceForm, Version, comments};
 use offuzz_oracle::Evidence;
 use offuzz_runner::OptLevel;
 use regex::Regex;
@@ -86,8 +86,9 @@ impl Header {
                 key if key.starts_with("expect") && value.is_empty() && next.starts_with("RESULT ") => {
                     return Err(unreadable(line));
                 }
-                "openmp" if may_be_setting && is_numbered(word) => {
-                    version.set(version_named(word, line)?, "openmp", line)?;
+                key @ ("openmp" | "openacc") if may_be_setting && is_numbered(word) => {
+                    let model = key.parse().expect("it names a model");
+                    version.set(version_named(model, word, line)?, key, line)?;
                 }
                 "evidence" if may_be_setting => {
                     evidence_named(value, line)?
@@ -118,10 +119,10 @@ fn is_numbered(word: &str) -> bool {
     word.trim_start_matches(['v', 'V']).starts_with(|first: char| first.is_ascii_digit())
 }
 
-fn version_named(word: &str, line: usize) -> Result<Version, String> {
-    word.parse().map_err(|_| {
-        let known: Vec<_> = offuzz_grammar::Model::OpenMp.versions().iter().map(Version::to_string).collect();
-        format!("line {line} names OpenMP {word:?}; choose from {}", known.join(", "))
+fn version_named(model: Model, word: &str, line: usize) -> Result<Version, String> {
+    word.parse().ok().filter(|version: &Version| version.model() == model).ok_or_else(|| {
+        let known: Vec<_> = model.versions().iter().map(Version::to_string).collect();
+        format!("line {line} names {} {word:?}; choose from {}", model.title(), known.join(", "))
     })
 }
 

@@ -44,7 +44,7 @@ impl Writeup {
             item("build", &format!("{saving}, and run")),
             quoted(&finding.short_commands(), " \\\n  "),
             item("expected", &finding.expectation()),
-            item("observed", observation(&finding.failure)),
+            item("observed", &observation(&finding.failure, finding.model())),
             quoted(finding.short_message(), "\n  "),
         ];
         if let Some(printed) = finding.diagnostics() {

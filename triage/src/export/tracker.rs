@@ -24,7 +24,7 @@ impl Writeup {
         // AMD's builds have code that LLVM lacks.
         let repository =
             if scope.compiler.starts_with("AMD") { "ROCm/llvm-project" } else { "llvm/llvm-project" };
-        let mut fields = vec![("Title", format!("[{front_end}][OpenMP] {}", self.title))];
+        let mut fields = vec![("Title", format!("[{front_end}][{}] {}", scope.model.title(), self.title))];
         fields.extend(
             (scope.family == Family::Llvm)
                 .then(|| ("Tracker", format!("https://github.com/{repository}/issues"))),
@@ -36,7 +36,7 @@ impl Writeup {
         let (mut pieces, finding) = (self.pieces(), &self.finding);
         let fields = match finding.scope.family {
             Family::Gcc => self.bugzilla_fields(),
-            _ => vec![("Summary", format!("[OpenMP] {}", unquoted(&self.title)))],
+            _ => vec![("Summary", format!("[{}] {}", finding.model().title(), unquoted(&self.title)))],
         };
         if let Some(details) = &finding.compiler_details {
             let label = Piece::Text("The compiler's -v prints:".into());
@@ -53,7 +53,8 @@ impl Writeup {
         let marker =
             if is_regression { format!("[{} Regression] ", release(&fail[0])[0]) } else { String::new() };
         let crashes = format!("{} crashes on", finding.scope.short_name());
-        let summary = unquoted(&format!("{marker}[OpenMP] {}", self.title)).replacen(&crashes, "ICE on", 1);
+        let (model, keyword) = (finding.model().title(), finding.model().to_string());
+        let summary = unquoted(&format!("{marker}[{model}] {}", self.title)).replacen(&crashes, "ICE on", 1);
         let numbers = |compilers: &[String]| {
             let number = |it: &String| Vec::from_iter(release(it).iter().map(u32::to_string)).join(".");
             Vec::from_iter(compilers.iter().map(number)).join(", ")
@@ -61,7 +62,7 @@ impl Writeup {
         let is_request = finding.verdict == Verdict::Unsupported;
         vec![
             ("Summary", summary.chars().take(SUMMARY_LENGTH).collect()),
-            ("Keywords", Vec::from_iter(["openmp"].into_iter().chain(self.keyword())).join(", ")),
+            ("Keywords", Vec::from_iter([keyword.as_str()].into_iter().chain(self.keyword())).join(", ")),
             ("Tracker", "https://gcc.gnu.org/bugzilla/".into()),
             ("Component", self.component().into()),
             ("Version", numbers(&[without_remarks(&finding.scope.compiler)])),

@@ -18,6 +18,7 @@ use crate::privacy::public_trial;
 use crate::showing::{Effort, Showing};
 use crate::story::Story;
 use crate::test_program::TestProgram;
+use crate::vocabulary::{Vocabulary, model_of_section};
 use crate::{CheckedCase, Draft, Finding, Form, Progress, Tester};
 
 impl TriageJob<'_> {
@@ -74,7 +75,9 @@ impl TriageJob<'_> {
             omissions = try_omissions(&program, tester, &failure).await;
         }
         let mut matrix = vec![Cell { scope: variant.into(), showing: Some(repeated), commands: None }];
-        for other in self.variants.iter().filter(|other| other.language == variant.language) {
+        for other in
+            self.variants.iter().filter(|it| (it.language, it.model()) == (variant.language, variant.model()))
+        {
             if other.toolchain != variant.toolchain {
                 matrix.push(cell(&program, other, self.executor, level, &failure, defect.effort).await);
             }
@@ -90,7 +93,7 @@ impl TriageJob<'_> {
             driver: variant.gpu.as_ref().and_then(|gpu| gpu.driver.clone()),
             machine: machine(variant),
             level,
-            openmp: case.version,
+            version: case.version,
             program: self.describe(&program),
             atoms: program.checked.atom_ids(),
             evidence: expectation.evidence,
@@ -109,7 +112,7 @@ impl TriageJob<'_> {
             page_sha256: None,
             reduction: defect.progress,
             reduction_seconds: defect.seconds,
-            trigger: trigger.map(Pattern::to_string),
+            trigger: trigger.map(|found| found.text_in(case.model())),
             triggers: trigger.map(|found| self.learnt(found)).into_iter().chain(translated).collect(),
             confirmation,
             attribution,
@@ -179,7 +182,9 @@ impl TriageJob<'_> {
 pub(super) fn machine(variant: &Variant) -> String {
     let processor = std::env::consts::ARCH;
     match (&variant.gpu, variant.placement) {
-        (_, Placement::Host) => format!("{processor}, running target regions on the host"),
+        (_, Placement::Host) => {
+            format!("{processor}, running {}s on the host", Vocabulary::of(variant.model()).region)
+        }
         (Some(gpu), _) => format!("{processor} with {}", gpu.name),
         (None, _) => processor.into(),
     }
@@ -189,11 +194,12 @@ fn citations(checked: &CheckedCase, trigger: Option<&Pattern>) -> Vec<Citation> 
     let needed = trigger.map(Pattern::atoms).unwrap_or_default();
     let mut sections: BTreeMap<Vec<u32>, Citation> = BTreeMap::new();
     for atom in checked.case.atoms(checked.language) {
-        let Some(section) = atom.section() else { continue };
+        let model = checked.case.model();
+        let Some(section) = atom.section().filter(|it| model_of_section(it) == model) else { continue };
         let order = section.split(['.', ' ', '§']).flat_map(str::parse).collect();
         let uncited = || Citation { section: section.into(), atoms: Vec::new(), in_trigger: false };
         let citation = sections.entry(order).or_insert_with(uncited);
-        citation.atoms.push(atom.to_string());
+        citation.atoms.push(atom.id_in(model));
         citation.in_trigger |= needed.contains(&atom);
     }
     sections.into_values().collect()

@@ -17,9 +17,7 @@ impl<'a> TriageJob<'a> {
         reduced: &Reduced,
     ) -> Option<(FailureRecord, &'a Variant)> {
         (self.record.language == Language::Cxx).then_some(())?;
-        let is_sibling =
-            |other: &&Variant| other.toolchain == self.variant.toolchain && other.language == Language::C;
-        let variant = self.variants.iter().find(is_sibling)?;
+        let variant = self.sibling(Language::C, self.variant.model())?;
         let checked = CheckedCase::new(reduced.checked.case.clone(), Language::C).ok()?;
         let form = checksum_form(reduced, &checked);
         form.check(Language::C).ok()?;

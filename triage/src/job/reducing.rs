@@ -54,7 +54,8 @@ impl TriageJob<'_> {
         let is_cpu_device = |other: &&Variant| {
             home.gpu.is_some()
                 && other.is_cpu_device()
-                && (other.language, &other.compiler) == (home.language, &home.compiler)
+                && (other.language, other.model(), &other.compiler)
+                    == (home.language, home.model(), &home.compiler)
         };
         let cheaper = home.on_host().into_iter().chain(self.variants.iter().find(is_cpu_device).cloned());
         let can_show = |other: &Variant| !defect.is_erratic && other.takes(self.record.case.version);

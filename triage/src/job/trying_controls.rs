@@ -12,7 +12,7 @@ use crate::omission::{self, Effect, Omission};
 use crate::scope::Scope;
 use crate::showing::{Effort, Showing};
 use crate::test_program::TestProgram;
-use crate::{Learnt, Progress, Tester, controls};
+use crate::{Change, Learnt, Progress, Tester, controls};
 
 /// A program that is not fully reduced has dozens, and each costs a build.
 const MOST_CONTROLS: usize = 8;
@@ -70,11 +70,15 @@ impl TriageJob<'_> {
         controls.retain(|control| {
             !known.iter().any(|(_, other, _)| other.holds(&control.checked.case, control.checked.language))
         });
+        // A batch is in one model.
+        controls.retain(|control| {
+            control.change != Change::OtherModel
+                || !program.form.has_other_cases()
+                    && self.sibling(language, control.checked.case.model()).is_some()
+        });
         for control in controls.into_iter().take(most) {
-            let language = control.checked.language;
-            let is_sibling =
-                |other: &&Variant| other.toolchain == self.variant.toolchain && other.language == language;
-            let Some(sibling) = self.variants.iter().find(is_sibling) else { continue };
+            let (language, model) = (control.checked.language, control.checked.case.model());
+            let Some(sibling) = self.sibling(language, model) else { continue };
             let mut variant = sibling.clone();
             variant.folder = defect.variant.folder.clone();
             let name = format!("{}-{}", tried.files.len() + 1, control.change);
@@ -93,9 +97,14 @@ impl TriageJob<'_> {
                 && result.showing.shows()
                 && pattern.holds(&changed.checked.case, language)
             {
-                tried.translated.push(Learnt { text: pattern.to_string(), scope: sibling.into(), pattern });
+                tried.translated.push(Learnt {
+                    text: pattern.text_in(model),
+                    scope: sibling.into(),
+                    pattern,
+                });
             }
-            let is_cure = language == trigger.language && result.showing.always_passes();
+            let is_cure =
+                (language, model) == (trigger.language, case.model()) && result.showing.always_passes();
             tried.controls.push(result);
             tried.files.push((file, changed.source.clone()));
             tried.cures.extend(is_cure.then_some(changed));

@@ -45,6 +45,7 @@ impl Example {
         let trigger = CheckedCase::new(case.clone(), language).unwrap().as_trigger();
         let scope = Scope {
             claimed: None,
+            model: case.model(),
             toolchain: "gpu".into(),
             language,
             compiler: compiler.into(),

@@ -6,6 +6,7 @@ use regex::{Captures, Regex};
 
 use crate::account::Piece;
 use crate::story::Reason;
+use crate::vocabulary::model_of_section;
 
 /// A code span on one line.
 pub(super) fn code(text: &str) -> String {
@@ -51,9 +52,16 @@ pub(crate) fn rendered(piece: &Piece) -> String {
         (Some(section), Some(link))
             if link.starts_with("https://") && !link.contains([' ', '(', ')', '\n']) =>
         {
-            format!("{} ([OpenMP {}]({link})).", with_code(text), plain(section))
+            format!(
+                "{} ([{} {}]({link})).",
+                with_code(text),
+                model_of_section(section).title(),
+                plain(section)
+            )
         }
-        (Some(section), _) => format!("{} (OpenMP {}).", with_code(text), plain(section)),
+        (Some(section), _) => {
+            format!("{} ({} {}).", with_code(text), model_of_section(section).title(), plain(section))
+        }
         (None, _) => format!("{}.", with_code(text)),
     };
     match piece {

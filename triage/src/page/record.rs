@@ -9,10 +9,11 @@ use crate::scope::Scope;
 
 impl Finding {
     pub(super) fn header(&self) -> String {
-        let Finding { level, openmp, failure, program, machine, .. } = self;
+        let Finding { level, version, failure, program, machine, .. } = self;
         let Scope { toolchain, memory, language, compiler, arch, .. } = &self.scope;
         let driver = self.driver.as_ref().map(|driver| format!("; driver {}", code(driver)));
         let arch = arch.as_deref().map_or("none".into(), code);
+        let model = self.model().title();
         let sections: Vec<_> = self.citations.iter().map(|cited| cited.section.as_str()).collect();
         let items = [
             ("compiler", code(compiler) + &driver.unwrap_or_default()),
@@ -26,7 +27,7 @@ impl Finding {
             (
                 "program",
                 format!(
-                    "{} ({language}, OpenMP {openmp}, offuzz {} seed {}, sha256 {})",
+                    "{} ({language}, {model} {version}, offuzz {} seed {}, sha256 {})",
                     program.file, program.generator, program.seed, program.sha256
                 ),
             ),
@@ -39,7 +40,7 @@ impl Finding {
             ("reason", self.reason.clone()),
             (
                 "citations",
-                if sections.is_empty() { "none".into() } else { format!("OpenMP {}", sections.join(", ")) },
+                if sections.is_empty() { "none".into() } else { format!("{model} {}", sections.join(", ")) },
             ),
             ("legality", self.legality()),
             ("witnesses", if self.witnesses.is_empty() { "none".into() } else { self.witnesses.join(", ") }),

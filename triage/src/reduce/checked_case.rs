@@ -37,7 +37,8 @@ impl CheckedCase {
     }
 
     pub(crate) fn atom_ids(&self) -> Vec<String> {
-        let mut ids: Vec<_> = self.case.atoms(self.language).iter().map(ToString::to_string).collect();
+        let atoms = self.case.atoms(self.language);
+        let mut ids = Vec::from_iter(atoms.iter().map(|atom| atom.id_in(self.case.model())));
         ids.sort();
         ids
     }

@@ -1,8 +1,9 @@
 //! What tells one edit from another.
 
+use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::{
     BuildOption, Clause, ClauseKind, Dimension, Expr, Field, Item, Keyword, Leaf, MapType, Place,
-    ProcedureId, Reduction, Scalar, StructureId, SyntaxForm, VarId,
+    ProcedureId, Reduction, Scalar, StructureId, SyntaxForm, VarId, Version,
 };
 
 /// Identifies a statement across edits.
@@ -62,6 +63,14 @@ pub(crate) enum EditKind {
     DropMapperItem(VarId, Item),
     WholeMapperItem(VarId, Item),
     MapperTofrom(VarId),
+
+    // OpenACC.
+    LowerVersion(Version),
+    DropQueues,
+    DropReductions(VarId),
+    SetLeaf(StmtId, AccLeaf),
+    SetLevel(Option<StmtId>, AccKind),
+    SetDataClause(StmtId, AccKind),
 
     // Pointers.
     TargetInPlace(Place, usize, bool),

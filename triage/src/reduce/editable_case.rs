@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use offuzz_grammar::openacc::AccLeaf;
 use offuzz_grammar::{BinaryOp, Case, Construct, Expr, Language, Leaf, Node, Scalar, Stmt};
 use offuzz_oracle::{Refusal, Rule, evaluate};
 
@@ -259,9 +260,15 @@ impl EditableCase {
                 let is_idle = match construct.leaves[..] {
                     [] => true,
                     [Leaf::Scan | Leaf::Requires] => construct.clauses.is_empty(),
-                    [Leaf::Atomic | Leaf::Sections | Leaf::Dispatch | Leaf::Fuse] => {
+                    [leaf]
+                        if matches!(
+                            leaf.core(),
+                            Leaf::Atomic | Leaf::Sections | Leaf::Dispatch | Leaf::Fuse
+                        ) =>
+                    {
                         construct.body.is_empty()
                     }
+                    [Leaf::Acc(AccLeaf::Cache)] => construct.clauses.is_empty(),
                     [leaf, ..] => {
                         leaf.moves_data_only()
                             && construct.clauses.iter().all(|clause| clause.transfers().is_empty())

@@ -19,6 +19,7 @@ mod structures;
 pub(crate) mod variables;
 
 use super::editable_case::{Edit, EditableCase};
+use crate::openacc::passes as openacc;
 
 pub(crate) struct Pass {
     /// How likely one of its edits is to cure the failure, before anything is known. Edits that are
@@ -33,6 +34,7 @@ const fn pass(doubt: f64, edits: fn(&EditableCase) -> Vec<Edit>) -> Pass {
 
 /// The big cuts come first.
 pub(crate) const PASSES: &[Pass] = &[
+    pass(0.05, openacc::versions),
     pass(0.15, building::plainer),
     pass(0.08, cxx::plainer),
     pass(0.2, procedures::inlinings),
@@ -45,6 +47,8 @@ pub(crate) const PASSES: &[Pass] = &[
     pass(0.2, statements::singles),
     pass(0.2, statements::unwrappings),
     pass(0.2, constructs::clause_groups),
+    pass(0.2, openacc::queues),
+    pass(0.25, openacc::directives),
     pass(0.2, variables::storage),
     pass(0.3, procedures::by_name),
     pass(0.15, procedures::dropped_arguments),
@@ -57,6 +61,8 @@ pub(crate) const PASSES: &[Pass] = &[
     pass(0.1, pointers::plainer),
     pass(0.15, constructs::clauses),
     pass(0.3, constructs::leaves),
+    pass(0.3, openacc::reductions),
+    pass(0.25, openacc::levels),
     pass(0.2, statements::hoistings),
     pass(0.1, constructs::merges),
     pass(0.1, constructs::absorptions),

@@ -1,9 +1,10 @@
 //! Gives a reduced case back the measure of where its regions run.
 
-use offuzz_grammar::build::{map, observe, omp, set};
-use offuzz_grammar::{ClauseKind, Leaf, MapType, Role, Stmt};
+use offuzz_grammar::build::{observe, set};
+use offuzz_grammar::{ClauseKind, Construct, Leaf, Role, Stmt};
 
 use super::CheckedCase;
+use crate::vocabulary::{Vocabulary, add_tofrom};
 
 /// The case with a host flag, best first: set in its own kernel, in one after it, in one before it.
 /// None if it has a flag already.
@@ -13,22 +14,23 @@ pub(super) fn measuring(checked: &CheckedCase) -> Vec<CheckedCase> {
         return Vec::new();
     }
     let flag = flagged.host_flag();
-    let (mapped, probe) = (map(MapType::Tofrom, flag), Stmt::Probe(flag.id));
-    let kernel = omp([Leaf::Target], [mapped.clone()], [probe.clone()]);
+    let leaves = [Vocabulary::of(flagged.model()).kernel];
+    let measure = |kernel: &mut Construct| {
+        add_tofrom(kernel, flag.id);
+        kernel.body.push(Stmt::Probe(flag.id));
+    };
+    let mut kernel = Construct::new(&leaves, Vec::new(), Vec::new());
+    measure(&mut kernel);
+    let kernel = Stmt::Omp(kernel);
     let (mut inside, mut after, mut before) = (flagged.clone(), flagged.clone(), flagged.clone());
 
     let is_plain = |stmt: &&Stmt| {
-        matches!(stmt, Stmt::Omp(construct) if construct.leaves == [Leaf::Target]
+        matches!(stmt, Stmt::Omp(construct) if construct.leaves == leaves
             && !construct.has(ClauseKind::If))
     };
     let plain = flagged.statements()[..flagged.body.iter().map(Stmt::size).sum()].iter().rposition(is_plain);
     if let Some(number) = plain {
-        inside.edit(number, |stmt| {
-            if let Stmt::Omp(construct) = stmt {
-                construct.clauses.push(mapped);
-                construct.body.push(probe);
-            }
-        });
+        inside.edit_construct(number, measure);
     }
     after.body.push(kernel.clone());
     let first_construct = flagged

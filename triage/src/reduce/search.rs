@@ -257,6 +257,8 @@ impl<'a, E: Examiner> Search<'a, E> {
     /// The case after all the edits, if it is smaller, legal and allowed.
     fn after(&self, from: &Candidate, edits: &[Edit]) -> Option<Candidate> {
         let mut editable = shrunk(from, edits)?;
+        let version = editable.case.version;
+        (version == from.checked.case.version || self.examiner.takes(version)).then_some(())?;
         let checked = editable.settle()?;
         let size = checked.size();
         (size < from.size && checked.holds_wherever(&from.checked) && !(self.forbidden)(&checked.case))

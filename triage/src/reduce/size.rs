@@ -7,16 +7,17 @@ use offuzz_grammar::{
 };
 
 use super::CheckedCase;
+use crate::openacc::passes::{size_of_construct, size_of_version};
 
-const STATEMENT: u64 = 1000;
+pub(crate) const STATEMENT: u64 = 1000;
 const CONSTRUCT: u64 = 1500;
 const LEAF: u64 = 700;
 const VARIABLE: u64 = 600;
 /// Also a dimension, an unusual type and an unusual lower bound.
-const CLAUSE: u64 = 400;
+pub(crate) const CLAUSE: u64 = 400;
 const ITEM: u64 = 200;
 /// Also a modifier.
-const OPERATION: u64 = 100;
+pub(crate) const OPERATION: u64 = 100;
 /// Code that may never run puzzles a reader more than the assignments that would let it run.
 const MAYBE_DEAD: u64 = 5 * STATEMENT;
 /// A reviewer can try a case that holds in any memory mode on the host, so that is worth a few lines.
@@ -47,6 +48,7 @@ pub(super) fn size(case: &Case, language: Language) -> u64 {
         .sum();
     declarations
         + building(&case.building)
+        + size_of_version(case.version)
         + case.statements().into_iter().map(|stmt| statement(case, stmt, language)).sum::<u64>()
 }
 
@@ -124,6 +126,7 @@ fn statement(case: &Case, stmt: &Stmt, language: Language) -> u64 {
             CONSTRUCT
                 + LEAF * construct.leaves.len() as u64
                 + when(is_declared, OPERATION)
+                + size_of_construct(construct)
                 + construct.signature.as_deref().map_or(0, |it| signature(case, it))
                 + clauses
         }

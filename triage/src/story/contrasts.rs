@@ -34,7 +34,13 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
         }
         (Change::Compound, _) => format!("with `{}` as one directive", name_before(" as one directive")),
         (Change::External, _) => "without `static`".into(),
-        (Change::OtherLanguage, _) => format!("when written {label}"),
+        (Change::OtherConstruct, _) => {
+            format!(
+                "with `{}`",
+                label.trim_start_matches("with ").replace(" in place of ", "` in place of `")
+            )
+        }
+        (Change::OtherLanguage | Change::OtherModel, _) => format!("when written {label}"),
         (Change::OnHost, _) => "on the host, with a false `if` clause".into(),
         (Change::FeatureOut, _) => match new_clause(reduced, &control.checked) {
             Some(clause) => format!("{label}, as in `{clause}`"),

@@ -5,12 +5,14 @@ mod effects;
 mod validity;
 
 use offuzz_grammar::pattern::Fact;
-use offuzz_grammar::{Atom, Clause, Construct, Form, Leaf, Version};
+use offuzz_grammar::{Atom, Clause, Construct, Form, Leaf, Model, Version};
 use offuzz_oracle::{Failure, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::specification::{self as pages, Pages, cite};
+use crate::openacc;
 use crate::subject::Subject;
+use crate::vocabulary::model_of_section;
 
 /// More would not be read.
 const MOST_REASONS: usize = 5;
@@ -26,7 +28,11 @@ pub(crate) struct Reason {
 
 impl std::fmt::Display for Reason {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let section = self.section.as_ref().map(|section| format!(" (OpenMP {section})")).unwrap_or_default();
+        let section = self
+            .section
+            .as_ref()
+            .map(|section| format!(" ({} {section})", model_of_section(section).title()))
+            .unwrap_or_default();
         let link = self.link.as_ref().map(|link| format!(" {link}")).unwrap_or_default();
         write!(out, "{}{section}.{link}", self.text)
     }
@@ -41,6 +47,15 @@ struct Reasons<'a> {
 }
 
 pub(super) fn of(subject: &Subject, failure: &Failure) -> Vec<Reason> {
+    let mut found = match subject.checked.case.model() {
+        Model::OpenMp => in_openmp(subject, failure),
+        Model::OpenAcc => openacc::reasons::of(subject, failure),
+    };
+    found.truncate(MOST_REASONS);
+    found
+}
+
+fn in_openmp(subject: &Subject, failure: &Failure) -> Vec<Reason> {
     let case = &subject.checked.case;
     let mut reasons =
         Reasons { subject, version: case.version, complaint: failure.key.to_lowercase(), found: Vec::new() };
@@ -60,7 +75,6 @@ pub(super) fn of(subject: &Subject, failure: &Failure) -> Vec<Reason> {
         reasons.validity_of_features();
         subject.parts.iter().filter(|part| part.is_directive()).for_each(|part| reasons.validity_of(part));
     }
-    reasons.found.truncate(MOST_REASONS);
     reasons.found
 }
 

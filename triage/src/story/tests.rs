@@ -131,7 +131,7 @@ fn what_a_kernel_takes_in_unasked_is_explained_as_what_it_is() {
 fn a_page_says_when_it_cites_another_version_than_the_program_s() {
     for writeup in folders().iter().map(|folder| Writeup::read(folder).unwrap()) {
         let (finding, ticket) = (&writeup.finding, writeup.export(Export::Llvm));
-        let version = finding.openmp.to_string();
+        let version = finding.version.to_string();
         let cites_another =
             finding.reasons().iter().flat_map(|it| &it.section).any(|it| !it.starts_with(&version));
         assert_eq!(

@@ -1,9 +1,11 @@
 //! One construct that a failure needs.
 
+use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::pattern::{Directives, Fact, ItemShape, Site};
 use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, MapType};
 
 use crate::omission::{Effect, Omission, Omitted, without};
+use crate::openacc::is_unwritten;
 use crate::{CheckedCase, Control};
 
 /// The controls and omissions that were tried, by how they fared.
@@ -78,6 +80,7 @@ impl<'a> Part<'a> {
                 || tried.effect(number, Some(place)) == Some(Effect::Builds);
             if is_cause
                 && !is_unnamed(clause.kind)
+                && !is_unwritten(construct, clause)
                 && !needless.contains(&clause)
                 && clauses.iter().all(|it| it.kind != clause.kind)
             {
@@ -92,7 +95,8 @@ impl<'a> Part<'a> {
         let around = Vec::from_iter(around);
         let is_procedure = |construct: &Construct| construct.signature.is_some();
         let is_worksharing =
-            matches!(construct.outermost(), Leaf::For | Leaf::Sections | Leaf::Single | Leaf::Distribute);
+            matches!(construct.outermost(), Leaf::For | Leaf::Sections | Leaf::Single | Leaf::Distribute)
+                || construct.is_acc_loop();
         Part {
             procedure: around.iter().rfind(|(_, outer)| is_procedure(outer)).map(|&(start, _)| start),
             is_orphaned: is_worksharing && around.last().is_some_and(|(_, outer)| is_procedure(outer)),
@@ -111,7 +115,8 @@ impl<'a> Part<'a> {
 
     /// Whether the message shows its line of the source.
     pub(super) fn is_quoted_in(&self, message: &str, checked: &CheckedCase) -> bool {
-        let name = format!("omp {}", Leaf::directive_name(self.leaves, checked.language));
+        let sentinel = checked.case.model().sentinel();
+        let name = format!("{sentinel} {}", Leaf::directive_name(self.leaves, checked.language));
         let clauses = self.construct.clauses.iter().map(|it| checked.case.clause_text(it, checked.language));
         let clauses = Vec::from_iter(clauses);
         message.lines().any(|line| line.contains(&name) && clauses.iter().all(|clause| line.contains(clause)))
@@ -125,8 +130,8 @@ impl<'a> Part<'a> {
                 && clause.keywords().next().is_none()
         };
         let omitted = Omitted { statement: self.statements.start, clause: None };
-        matches!(self.leaves, [Leaf::ExitData | Leaf::Taskgroup | Leaf::Taskwait])
-            && self.construct.clauses.iter().all(is_plain)
+        matches!(self.leaves, [leaf] if matches!(leaf.core(), Leaf::ExitData | Leaf::Taskgroup | Leaf::Taskwait))
+            && self.construct.clauses.iter().all(|it| is_plain(it) || it.acc_kind() == Some(AccKind::Wait))
             && checked.changed_to(without(&checked.case, [omitted])).is_none()
     }
 

@@ -62,11 +62,21 @@ fn words(line: &str) -> String {
 
 /// Their indentation says nothing.
 fn is_directive(line: &str) -> bool {
-    ["#", "!$", "c$omp", "*$omp"].iter().any(|start| words(line).starts_with(start))
+    ["#", "!$", "c$omp", "*$omp", "c$acc", "*$acc"].iter().any(|start| words(line).starts_with(start))
 }
 
 fn is_closing(line: &str) -> bool {
-    ["}", "end", "else", "contains", "case", "!$omp end"].iter().any(|start| words(line).starts_with(start))
+    ["}", "end", "else", "contains", "case"].iter().any(|start| words(line).starts_with(start))
+        || is_end_directive(line)
+}
+
+/// What follows the sentinel of a directive in free-form Fortran.
+fn after_sentinel(line: &str) -> Option<String> {
+    ["!$omp", "!$acc"].iter().find_map(|sentinel| words(line).strip_prefix(sentinel).map(String::from))
+}
+
+fn is_end_directive(line: &str) -> bool {
+    after_sentinel(line).is_some_and(|rest| rest.starts_with(" end"))
 }
 
 fn continues(lines: &[&str], index: usize) -> bool {
@@ -91,9 +101,9 @@ fn end_of(lines: &[&str], first: usize) -> Option<usize> {
         }
         last = index;
     }
-    let mut ends = lines[first..head].iter().filter(|line| words(line).starts_with("!$omp")).count();
+    let mut ends = lines[first..head].iter().filter(|line| after_sentinel(line).is_some()).count();
     while let Some(next) = lines.get(last + 1) {
-        let is_end = ends > 0 && words(next).starts_with("!$omp end");
+        let is_end = ends > 0 && is_end_directive(next);
         if !is_end && !continues(lines, last + 1) {
             break;
         }

@@ -52,7 +52,11 @@ impl<'a> Interestingness<'a> {
         let level = original.level_on(failing);
         let first = tester(failing, level).attempt(original, executor, RUNS).await;
         let first = first.ok_or_else(|| {
-            ReductionError::Unfit("the toolchain does not take its OpenMP version; give --openmp".into())
+            let model = original.model();
+            ReductionError::Unfit(format!(
+                "the toolchain does not take its {} version; give --{model}",
+                model.title()
+            ))
         })?;
         let failure = first.trial.failure.clone();
         if let Some(failure) = failure.as_ref().filter(|failure| failure.cause == Cause::Environment) {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use offuzz_grammar::{Flags, Language, SourceForm};
+use offuzz_grammar::{Flags, Language, Model, SourceForm};
 use offuzz_oracle::{Evidence, Placement, Stage};
 use offuzz_runner::{Script, public_text};
 
@@ -13,13 +13,15 @@ use crate::export::{commented, indented};
 use crate::finding::title::{cut, quotations};
 use crate::page::markdown::block;
 use crate::scope::without_remarks;
-use crate::{Checked, Export};
+use crate::vocabulary::Vocabulary;
+use crate::{Checked, Export, GivenProgram};
 
 const SIGNATURE: &str = "Reduced with offuzz and C-Vise.";
 
 #[derive(Clone)]
 pub struct ReducedProgram {
     language: Language,
+    model: Model,
     /// The title, and below it the story. It ends with the signature.
     report: String,
     /// What `offuzz check` needs.
@@ -49,7 +51,7 @@ impl ReducedProgram {
         let quotation = quotations(failure).into_iter().next().filter(|_| failure.stage != Stage::Run);
         let detail = (quotation.map(|message| format!(": {message}")))
             .or_else(|| Some(format!(" with `{}`", longest_directive(code)?)));
-        let (compiler, seen) = (without_remarks(&variant.compiler), observation(failure));
+        let (compiler, seen) = (without_remarks(&variant.compiler), observation(failure, version.model()));
         let witness = test.witness.as_ref().zip(passed).map(|(witness, passed)| {
             let output = if passed.output.is_empty() {
                 String::new()
@@ -57,8 +59,8 @@ impl ReducedProgram {
                 format!(", where it prints:\n{}", indented(&passed.output))
             };
             let place = match witness.variant.placement {
-                Placement::Host => " with target regions on the host",
-                _ => "",
+                Placement::Host => format!(" with {}s on the host", Vocabulary::of(version.model()).region),
+                _ => String::new(),
             };
             format!(
                 "Known to work: {} at {}{place}{output}",
@@ -78,12 +80,13 @@ impl ReducedProgram {
         let expected =
             passed.and_then(|passed| passed.trial.result.as_ref()).filter(|_| test.compares_output);
         let settings = [
-            program.version.map(|version| format!("openmp: {version}")),
+            program.version.map(|version| format!("{}: {version}", version.model())),
             (program.evidence == Some(Evidence::CopyModeOnly)).then(|| "evidence: copy_mode_only".into()),
             expected.map(|line| format!("expected: {}", line.replace("ran_on_host=1", "ran_on_host=0"))),
         ];
         ReducedProgram {
             language: program.language,
+            model: version.model(),
             report: public_text(&Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n")),
             settings: settings.into_iter().flatten().collect(),
             code: code.into(),
@@ -99,7 +102,8 @@ impl ReducedProgram {
             .lines()
             .map(|line| line.strip_prefix(opener).map(|rest| rest.strip_prefix(' ').unwrap_or(rest)));
         let report = lines.chain([Some(SIGNATURE)]).collect::<Option<Vec<_>>>()?.join("\n");
-        Some(ReducedProgram { language, report, settings: Vec::new(), code: code.into() })
+        let model = GivenProgram::of_text(path, code.into()).map(|it| it.model()).unwrap_or_default();
+        Some(ReducedProgram { language, model, report, settings: Vec::new(), code: code.into() })
     }
 
     pub fn lines(&self) -> usize {
@@ -109,16 +113,17 @@ impl ReducedProgram {
     pub fn export(&self, form: Export) -> String {
         let (title, story) = self.report.split_once("\n\n").unwrap_or_default();
         let code = commented(&self.settings.join("\n"), self.language) + &self.code;
+        let (model, keyword) = (self.model.title(), self.model);
         match form {
             Export::Source => commented(&self.report, self.language) + &code,
             Export::Gcc => format!(
-                "Summary: [OpenMP] {title}\nKeywords: openmp\n\nThe program:\n\n{}\n\n{story}\n",
+                "Summary: [{model}] {title}\nKeywords: {keyword}\n\nThe program:\n\n{}\n\n{story}\n",
                 indented(&code)
             ),
             Export::Llvm => {
                 let driver = if self.language == Language::Fortran { "flang" } else { "clang" };
                 let code = block(&self.language.to_string(), &code);
-                format!("Title: [{driver}][OpenMP] {title}\n\n{code}\n\n{}\n", block("text", story))
+                format!("Title: [{driver}][{model}] {title}\n\n{code}\n\n{}\n", block("text", story))
             }
         }
     }
@@ -135,7 +140,9 @@ fn longest_directive(code: &str) -> Option<String> {
         Vec::from_iter(String::from_iter(outside).split_whitespace()).join(" ")
     };
     let directives = code.lines().filter_map(|line| {
-        ["#pragma omp ", "!$omp "].iter().find_map(|sentinel| line.trim_start().strip_prefix(sentinel))
+        ["#pragma omp ", "!$omp ", "#pragma acc ", "!$acc "]
+            .iter()
+            .find_map(|sentinel| line.trim_start().strip_prefix(sentinel))
     });
     directives.map(names).max_by_key(String::len)
 }

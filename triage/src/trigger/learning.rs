@@ -1,12 +1,14 @@
 //! From a reduced case to its trigger. All that is true of the case is taken to matter, since the reducer has
 //! removed the rest. Variations then show which of the things that cannot be removed can be exchanged.
 
+use offuzz_grammar::openacc::AccLeaf;
 use offuzz_grammar::pattern::{Directives, Fact, ItemShape, Site, Topic};
-use offuzz_grammar::{Atom, Case, ClauseKind, Construct, Form, Leaf, Pattern, Role, Scalar, Stmt, VarId};
+use offuzz_grammar::{Atom, Case, Construct, Form, Leaf, Pattern, Role, Scalar, Stmt, VarId};
 
 use super::probes::{self, Rehousing, Variation};
 use crate::reduce::CheckedCase;
 use crate::reduce::edit_kind::StmtId;
+use crate::vocabulary::only_moves_data;
 
 /// The questions about one reduced case.
 pub(super) struct Inquiry<'a> {
@@ -31,18 +33,16 @@ struct Item {
 
 /// Whether the fact is true of most variables that are only there to carry values to and from the device.
 fn is_commonplace(fact: Fact) -> bool {
-    matches!(
-        fact,
-        Fact::Atom(
-            Atom::Clause(ClauseKind::Map | ClauseKind::To | ClauseKind::From)
-                | Atom::MapType(_)
-                | Atom::Form(Form::ImplicitMap)
-        ) | Fact::Unlisted
-            | Fact::ListedInside(_)
-            | Fact::Scalar
-            | Fact::Rank(1)
-            | Fact::Element(Scalar::I32)
-    )
+    matches!(fact, Fact::Atom(Atom::Clause(kind)) if only_moves_data(kind))
+        || matches!(
+            fact,
+            Fact::Atom(Atom::MapType(_) | Atom::Form(Form::ImplicitMap))
+                | Fact::Unlisted
+                | Fact::ListedInside(_)
+                | Fact::Scalar
+                | Fact::Rank(1)
+                | Fact::Element(Scalar::I32)
+        )
 }
 
 fn is_declared(fact: Fact) -> bool {
@@ -68,9 +68,10 @@ fn mapper_or_all(mut facts: Vec<Fact>) -> Vec<Fact> {
 }
 
 fn only_offloads(leaves: &[Leaf]) -> bool {
-    leaves.iter().all(|&leaf| {
-        matches!(leaf, Leaf::Target | Leaf::Taskwait | Leaf::Section)
-            || leaf.moves_data_only() && leaf != Leaf::Buffer
+    leaves.iter().all(|&leaf| match leaf {
+        Leaf::Target | Leaf::Taskwait | Leaf::Section | Leaf::Acc(AccLeaf::Serial | AccLeaf::Wait) => true,
+        Leaf::Buffer | Leaf::Acc(AccLeaf::Declare | AccLeaf::HostData) => false,
+        _ => leaf.moves_data_only(),
     })
 }
 
@@ -79,8 +80,10 @@ impl Item {
         let mut facts = Fact::of_variable(case, construct, variable);
         // The reducer keeps the map of a result whether or not it matters.
         if construct.sharing().any(|(sharing, listed)| listed == variable && sharing.writes_back()) {
-            facts
-                .retain(|fact| !matches!(fact, Fact::Atom(Atom::Clause(ClauseKind::Map) | Atom::MapType(_))));
+            facts.retain(|fact| match *fact {
+                Fact::Atom(Atom::Clause(kind)) => !only_moves_data(kind),
+                _ => !matches!(fact, Fact::Atom(Atom::MapType(_))),
+            });
         }
         // A host flag cannot be given another type, so nothing is known of whether its own matters.
         if case[variable].role == Role::HostFlag {
@@ -165,6 +168,7 @@ impl<'a> Inquiry<'a> {
             places[index].rehousings = rehousings.unwrap_or_default();
         }
         for place in &mut places {
+            place.rehousings.extend(probes::of_compute(reduced, place.id));
             place.items.retain(|item| !has_marks || !item.is_carrier() || item.is_listed_inside());
             for Item { variable, facts } in &mut place.items {
                 for (fact, variations) in facts {

@@ -6,6 +6,8 @@ use offuzz_grammar::pattern::{Fact, ItemShape, Site};
 use offuzz_grammar::{Atom, AtomSet, ClauseKind, DIRECTIVES, Form, Leaf, Pattern, Scalar};
 use offuzz_oracle::Stage;
 
+use crate::vocabulary::only_moves_data;
+
 /// The most particular edit that cures a fully reduced program. Nothing in such a program can be left out, so any
 /// edit to what its trigger names is a cure, but most are cures of many defects. In order of how much they tell:
 #[derive(Debug, PartialEq, Eq)]
@@ -35,8 +37,12 @@ impl Cure {
         let is_narrow = |fact: &Fact| matches!(fact, Fact::Element(Scalar::I8 | Scalar::I16));
         let features: AtomSet = atoms.iter().copied().filter(|&atom| is_feature(atom)).collect();
         let clauses: AtomSet = atoms.iter().copied().filter(|&atom| is_telling_clause(atom)).collect();
-        let updates_atomically = atoms.contains(&ClauseKind::Reduction.into())
-            || sites.iter().any(|site| site.directives.with == [Leaf::Atomic]);
+        let updates_atomically = atoms
+            .iter()
+            .any(|atom| matches!(atom, Atom::Clause(kind) if kind.core() == ClauseKind::Reduction))
+            || sites
+                .iter()
+                .any(|site| matches!(site.directives.with[..], [leaf] if leaf.core() == Leaf::Atomic));
         let leaves = sites.iter().flat_map(|site| &site.directives.with).copied();
         let has_simd = |site: &Site| site.directives.with.contains(&Leaf::Simd);
         let section = items().find(|item| item.facts().any(|fact| fact == Fact::Section));
@@ -63,7 +69,13 @@ impl Cure {
                     Fact::Rank(2..) | Fact::ComputedLength | Fact::Atom(Atom::Clause(ClauseKind::Map))
                 )
             };
-            Some(Cure::MoveWholeArray(section.facts().filter(tells).collect()))
+            let in_core = |fact| match fact {
+                Fact::Atom(Atom::Clause(kind)) => Fact::clause(kind.core()),
+                _ => fact,
+            };
+            let mut facts = Vec::from_iter(section.facts().map(in_core).filter(tells));
+            facts.dedup();
+            Some(Cure::MoveWholeArray(facts))
         } else {
             let [outer, inner] = sites[..] else { return None };
             let leaves = outer.directives.with.last().zip(inner.directives.with.first());
@@ -84,7 +96,7 @@ fn is_feature(atom: Atom) -> bool {
 
 /// Clauses that only move data are in nearly every program.
 fn is_telling_clause(atom: Atom) -> bool {
-    matches!(atom, Atom::Clause(kind) if !matches!(kind, ClauseKind::Map | ClauseKind::To | ClauseKind::From))
+    matches!(atom, Atom::Clause(kind) if !only_moves_data(kind))
 }
 
 /// Whether the same things survive two reductions, in whichever languages, and one program could hold both triggers

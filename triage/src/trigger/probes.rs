@@ -1,18 +1,19 @@
 //! Variations of a reduced case, each of which asks whether one thing matters.
 
-use offuzz_grammar::build::{each, limit};
+use offuzz_grammar::build::{each, limit, map};
 use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{
-    Atom, Clause, ClauseKind, Construct, DIRECTIVES, Direction, Form, Leaf, MapType, Reduction, Scalar, Stmt,
-    VarId,
+    Atom, Clause, ClauseKind, Construct, DIRECTIVES, Direction, Form, Leaf, MapType, Model, Reduction,
+    Scalar, Stmt, VarId,
 };
 use strum::VariantArray;
 
+use crate::openacc::probes::{other_computes, other_data_clauses};
 use crate::reduce::CheckedCase;
 use crate::reduce::edit_kind::{EditKind, StmtId};
 use crate::reduce::editable_case::{Edit, EditableCase};
 use crate::reduce::passes::arrays::higher_rank;
-use crate::reduce::passes::constructs::{explicit_map, tofrom};
+use crate::reduce::passes::constructs::explicit_map;
 use crate::reduce::passes::modifiers::operator;
 use crate::reduce::passes::variables::retyping;
 
@@ -83,6 +84,11 @@ pub(super) fn of_fact(
             let others = MapType::VARIANTS.iter().filter(|&&new| new != old);
             let varied = others
                 .filter_map(|&new| vary(&[map_as(id, new)], Some(Fact::Atom(Atom::MapType(new))), true));
+            varied.filter(|variation| variation.checked.agrees_with(reduced)).collect()
+        }
+        Fact::Atom(Atom::Clause(ClauseKind::Acc(old))) => {
+            let others = other_data_clauses(id, variable, old).into_iter();
+            let varied = others.filter_map(|(new, edit)| vary(&[edit], Some(Fact::clause(new.into())), true));
             varied.filter(|variation| variation.checked.agrees_with(reduced)).collect()
         }
         Fact::Atom(Atom::Form(Form::ImplicitMap)) | Fact::Unlisted => {
@@ -159,10 +165,18 @@ pub(super) fn of_directive(
         .collect()
 }
 
+/// Each other compute construct of OpenACC in the place of this one.
+pub(super) fn of_compute(reduced: &CheckedCase, compute: StmtId) -> Vec<Rehousing> {
+    let others = other_computes(reduced, compute.0).into_iter();
+    others.map(|(checked, construct)| Rehousing { checked, construct }).collect()
+}
+
 /// Whether it is one of the directives that can stand in for each other.
 fn runs_loops(leaves: &[Leaf]) -> bool {
-    let is_plain =
-        |leaf: &Leaf| matches!(leaf, Leaf::Target | Leaf::Teams | Leaf::Parallel) || leaf.takes_loop();
+    let is_plain = |leaf: &Leaf| {
+        matches!(leaf, Leaf::Target | Leaf::Teams | Leaf::Parallel)
+            || leaf.takes_loop() && leaf.model() == Some(Model::OpenMp)
+    };
     leaves.iter().all(is_plain) && leaves != [Leaf::Taskloop]
 }
 
@@ -206,7 +220,7 @@ fn rehouse(
         let results = old
             .sharing()
             .filter(|&(sharing, v)| sharing.writes_back() && !chain.iter().any(|link| link.maps(v)));
-        maps.extend(results.map(|(_, variable)| tofrom(variable)));
+        maps.extend(results.map(|(_, variable)| map(MapType::Tofrom, variable)));
         Construct::new(around, maps, vec![Stmt::Omp(construct.clone())])
     };
     case.edit(kernel.0, |stmt| *stmt = Stmt::Omp(whole));

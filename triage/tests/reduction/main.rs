@@ -3,6 +3,7 @@
 mod controls;
 mod faults;
 mod leftovers;
+mod openacc;
 mod procedures;
 mod programs;
 mod real;

@@ -1,9 +1,11 @@
 //! Leaves, clauses and list items.
 
-use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, MapType, Stmt, VarId, Version};
+use offuzz_grammar::openacc::{AccKind, AccLeaf};
+use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, Stmt, VarId, Version};
 
 use crate::reduce::edit_kind::{EditKind, StmtId};
 use crate::reduce::editable_case::{Edit, EditableCase};
+use crate::vocabulary::add_tofrom;
 
 /// The leaves that can go together. Most cannot go alone: the loop that they divide would be run many times.
 const LEAF_GROUPS: &[&[Leaf]] = &[
@@ -31,6 +33,7 @@ const LEAF_GROUPS: &[&[Leaf]] = &[
     &[Leaf::Parallel],
     &[Leaf::Distribute],
     &[Leaf::For],
+    &[Leaf::Acc(AccLeaf::Loop)],
 ];
 
 /// A group of leaves goes from a construct and from those inside it.
@@ -62,6 +65,9 @@ pub(crate) fn leaves(editable: &EditableCase) -> Vec<Edit> {
 
 /// Drops the clauses that no leaf takes. What they wrote back from a target construct is mapped instead.
 fn shed_clauses(construct: &mut Construct, version: Version) {
+    if construct.leaves.is_empty() {
+        return construct.clauses.clear();
+    }
     let written_back = construct.unmapped_results();
     let leaves = &construct.leaves;
     construct.clauses.retain(|clause| {
@@ -69,11 +75,7 @@ fn shed_clauses(construct: &mut Construct, version: Version) {
         clause.kind.goes_on_any(leaves, version) && !lost_its_leaf
     });
     let still = construct.unmapped_results();
-    construct.clauses.extend(written_back.into_iter().filter(|v| !still.contains(v)).map(tofrom));
-}
-
-pub(crate) fn tofrom(variable: VarId) -> Clause {
-    Clause::new(ClauseKind::Map).with(MapType::Tofrom).on([variable])
+    written_back.into_iter().filter(|v| !still.contains(v)).for_each(|v| add_tofrom(construct, v));
 }
 
 /// Not a reduction, but the least change that takes an implicit map out.
@@ -86,7 +88,7 @@ pub(crate) fn explicit_maps(editable: &EditableCase) -> Vec<Edit> {
 
 pub(crate) fn explicit_map(id: StmtId, variable: VarId) -> Edit {
     Edit::of_construct(id, EditKind::ExplicitMap(id, variable), move |construct| {
-        construct.clauses.push(tofrom(variable))
+        add_tofrom(construct, variable)
     })
 }
 
@@ -137,7 +139,7 @@ pub(super) fn absorptions(editable: &EditableCase) -> Vec<Edit> {
 /// Leaving the map of a result to the compiler would bring in another feature, with defects of its own.
 pub(crate) fn is_map_of_result(construct: &Construct, clause: &Clause, variable: VarId) -> bool {
     let is_result = construct.sharing().any(|(sharing, listed)| listed == variable && sharing.writes_back());
-    is_result && clause.kind == ClauseKind::Map
+    is_result && clause.is(ClauseKind::Map)
 }
 
 pub(crate) fn clauses(editable: &EditableCase) -> Vec<Edit> {
@@ -195,6 +197,15 @@ const CLAUSE_GROUPS: &[&[ClauseKind]] = &[
     &[ClauseKind::Name, ClauseKind::Hint],
     &[ClauseKind::Ordered, ClauseKind::Doacross],
     &[ClauseKind::TaskReduction, ClauseKind::InReduction],
+    &[ClauseKind::Acc(AccKind::UseDevice), ClauseKind::Acc(AccKind::Deviceptr)],
+    &[ClauseKind::Acc(AccKind::Attach), ClauseKind::Acc(AccKind::Detach)],
+    &[ClauseKind::Acc(AccKind::If)],
+    &[ClauseKind::Acc(AccKind::RuntimeCall)],
+    &[
+        ClauseKind::Acc(AccKind::DeviceType),
+        ClauseKind::Acc(AccKind::NumWorkers),
+        ClauseKind::Acc(AccKind::VectorLength),
+    ],
 ];
 
 pub(crate) fn clause_groups(editable: &EditableCase) -> Vec<Edit> {

@@ -2,6 +2,7 @@
 
 use offuzz_grammar::{Clause, ClauseKind, Keyword, MapType, Modifier, Reduction, Role, Stmt, VarId};
 
+use crate::openacc::passes::plainer_clauses;
 use crate::reduce::edit_kind::EditKind;
 use crate::reduce::editable_case::{Edit, EditableCase};
 
@@ -42,6 +43,7 @@ pub(crate) fn modifiers(editable: &EditableCase) -> Vec<Edit> {
 /// `tofrom` is no shorter, but may make the result hold in any memory mode.
 fn plainer(clause: &Clause) -> Vec<Clause> {
     let mut forms = vec![Clause { argument: None, ..clause.clone() }];
+    forms.extend(plainer_clauses(clause));
     for &modifier in &clause.modifiers {
         let rest = clause.clone().without(modifier);
         match modifier {
@@ -49,7 +51,7 @@ fn plainer(clause: &Clause) -> Vec<Clause> {
                 forms.push(rest.with_any(clause.kind.rivals(keyword).next()));
             }
             Modifier::MapType(_) => forms.push(rest.with(MapType::Tofrom)),
-            Modifier::Number(depth) if clause.kind == ClauseKind::Collapse => {
+            Modifier::Number(depth) if clause.is(ClauseKind::Collapse) => {
                 forms.push(rest.with((depth - 1).max(2).min(depth)))
             }
             Modifier::Keyword(_) | Modifier::Directive(_) | Modifier::Number(_) => forms.push(rest),

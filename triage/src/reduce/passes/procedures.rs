@@ -31,9 +31,10 @@ pub(crate) fn inlinings(editable: &EditableCase) -> Vec<Edit> {
     subroutines.map(|procedure| inlining(procedure.id())).collect()
 }
 
-/// A procedure goes without its `declare target`.
+/// A procedure goes without its `declare target`. Its `routine` stays, since only OpenACC 3.3 implies one.
 pub(super) fn undeclared(editable: &EditableCase) -> Vec<Edit> {
-    let declared = editable.constructs().filter(|(_, it)| it.signature.is_some() && !it.is_for_host());
+    let is_declared = |leaves: &[Leaf]| matches!(leaves, [Leaf::DeclareTarget | Leaf::BeginDeclareTarget]);
+    let declared = editable.constructs().filter(|(_, it)| is_declared(&it.leaves));
     let implicit = |(id, _)| {
         Edit::of_construct(id, EditKind::Undeclare(id), |it| {
             (it.leaves, it.clauses) = (vec![Leaf::Call], Vec::new())

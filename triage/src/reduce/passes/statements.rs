@@ -2,9 +2,9 @@
 
 use offuzz_grammar::{ClauseKind, Construct, Expr, Leaf, Node, Place, Stmt, VarId};
 
-use super::constructs::tofrom;
 use crate::reduce::edit_kind::{EditKind, StmtId};
 use crate::reduce::editable_case::{Edit, EditableCase};
+use crate::vocabulary::add_tofrom;
 
 pub(crate) fn deletion(ids: Vec<StmtId>) -> Edit {
     Edit::new(EditKind::Delete(ids.clone()), move |editable| ids.iter().for_each(|&id| editable.delete(id)))
@@ -114,8 +114,8 @@ pub(super) fn hoistings(editable: &EditableCase) -> Vec<Edit> {
                 editable.delete(id);
                 editable.change(target, |stmt| {
                     if let Stmt::Omp(target) = stmt {
-                        target.unlist(variable, |clause| clause.kind == ClauseKind::Map);
-                        target.clauses.push(tofrom(variable));
+                        target.unlist(variable, |clause| clause.is(ClauseKind::Map));
+                        add_tofrom(target, variable);
                     }
                 });
             }));

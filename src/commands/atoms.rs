@@ -2,7 +2,10 @@
 
 use anyhow::{Result, ensure};
 use offuzz_generator::atom_table;
+use offuzz_grammar::Model;
+use strum::VariantArray;
 
+use crate::options::one_of;
 use crate::terminal::{print, print_json};
 use offuzz_campaign::text::{joined, table};
 
@@ -11,6 +14,9 @@ pub(crate) struct Args {
     /// List only the atoms whose id or description holds each of these; `*` stands for any text
     #[arg(value_name = "WORD")]
     filter: Vec<String>,
+    /// List only the atoms that are generated in one of these directive models: openmp, openacc
+    #[arg(long, value_name = "MODEL,...", value_delimiter = ',', value_parser = one_of(Model::VARIANTS))]
+    model: Vec<Model>,
     /// Show what `offuzz run --seeds` reads there, with how often each atom is used
     #[arg(long, value_name = "PATH")]
     seeds: Vec<std::path::PathBuf>,
@@ -22,6 +28,7 @@ pub(crate) struct Args {
 pub(crate) fn list(args: Args) -> Result<()> {
     let mut atoms = atom_table();
     atoms.retain(|atom| args.filter.iter().all(|word| atom.mentions(word)));
+    atoms.retain(|atom| args.model.is_empty() || args.model.iter().any(|model| atom.models.contains_key(model)));
     if !args.seeds.is_empty() {
         let mut seeds = offuzz_seeding::Seeds::read(&args.seeds)?;
         seeds

@@ -245,8 +245,9 @@ impl Finding {
         self.scopes().any(|shown| shown == scope || !is_tried && shown.is_like(scope))
     }
 
-    pub fn is_shown_by(&self, toolchain: &str, language: Language) -> bool {
-        self.scopes().any(|scope| scope.toolchain == toolchain && scope.language == language)
+    pub fn is_shown_by(&self, toolchain: &str, language: Language, model: Model) -> bool {
+        self.model() == model
+            && self.scopes().any(|scope| scope.toolchain == toolchain && scope.language == language)
     }
 
     /// Whether its program or a control failed on the variant, in whatever way.
@@ -273,7 +274,7 @@ impl Finding {
     /// Whether the variant might have the defect, and has not been given the program.
     pub fn is_untried_on(&self, variant: &Variant) -> bool {
         let scope = Scope::from(variant);
-        scope.language == self.scope.language
+        variant.is_for(self.scope.language, self.model())
             && scope.is_kin(&self.scope)
             && !self.triggers.is_empty()
             && self.rule != ILLEGAL_PROGRAM

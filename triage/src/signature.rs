@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::hash::short_hash;
 
-/// Reads `llvm-22-cpu-c-wrong-answer-1f2e3d4c`, and names folders.
+/// Reads `llvm-22-cpu-c-wrong-answer-1f2e3d4c`, and names folders. In OpenACC, `acc` follows the language.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Signature(String);
 

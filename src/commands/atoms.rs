@@ -28,7 +28,9 @@ pub(crate) struct Args {
 pub(crate) fn list(args: Args) -> Result<()> {
     let mut atoms = atom_table();
     atoms.retain(|atom| args.filter.iter().all(|word| atom.mentions(word)));
-    atoms.retain(|atom| args.model.is_empty() || args.model.iter().any(|model| atom.models.contains_key(model)));
+    atoms.retain(|atom| {
+        args.model.is_empty() || args.model.iter().any(|model| atom.models.contains_key(model))
+    });
     if !args.seeds.is_empty() {
         let mut seeds = offuzz_seeding::Seeds::read(&args.seeds)?;
         seeds

@@ -51,7 +51,7 @@ impl KnownFinding {
         let (finding, mut places) = (&self.finding, Vec::<(Place, &Pattern)>::new());
         for trigger in self.triggers() {
             places.extend(
-                sources.places_of(trigger, finding.openmp.model()).into_iter().map(|place| (place, trigger)),
+                sources.places_of(trigger, finding.model()).into_iter().map(|place| (place, trigger)),
             );
         }
         places.sort_by(|left, right| left.0.cmp(&right.0));

@@ -60,6 +60,14 @@ impl Reasons<'_> {
             let text = format!("{standard} allows `{}` on {name}", self.subject.clause_text(clause));
             self.add(text, Some(section_of(construct, clause)));
         }
+        let mut private = construct.clauses.iter().filter(|it| it.acc_kind() == Some(AccKind::Private));
+        if construct.leaves.len() > 1
+            && private.any(|it| it.listed().any(|variable| construct.maps(variable)))
+        {
+            let text =
+                format!("On {name}, `private` is the loop's, so a data clause may list the same variable");
+            self.add(text, Some("3.3 §2.11"));
+        }
         if runtime_routine(construct).is_some() {
             let text = format!("{standard} has {name}, with the arguments that it gets here");
             return self.add(text, Some(section_of_routine(construct)));

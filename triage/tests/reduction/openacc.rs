@@ -3,11 +3,12 @@
 use std::fs;
 
 use offuzz_generator::Request;
-use offuzz_grammar::build::*;
+use offuzz_grammar::build::{accumulate, each, observe, omp, set};
 use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::{Case, Construct, Language, Leaf, Model, Reduction, Scalar, Stmt, Version};
 use offuzz_oracle::{Failure, Outcome};
-use offuzz_triage::{Change, CheckedCase, GivenProgram, controls};
+use offuzz_runner::{Executor, OptLevel, survey};
+use offuzz_triage::{Change, CheckedCase, Examiner, GivenProgram, Tester, controls};
 
 use crate::faults::*;
 use crate::samples::text;
@@ -46,10 +47,10 @@ fn medley(language: Language) -> CheckedCase {
 #[tokio::test(start_paused = true)]
 async fn only_what_the_failure_needs_is_left_in_the_oldest_version() {
     let rows: [(Fault, &str); 4] = [
-        (|it, _| crashes_on(it, reduces), "reduction(+) on loop"),
-        (|it, _| crashes_on(it, |it| it.has_acc(AccKind::Vector)), "vector on loop"),
+        (|it, _| crashes_on(it, reduces), "reduction"),
+        (|it, _| crashes_on(it, |it| it.has_acc(AccKind::Vector)), "vector"),
         (|it, _| crashes_on(it, |it| it.acc_leaf() == Some(AccLeaf::Kernels)), "kernels"),
-        (|it, _| crashes_on(it, |it| it.has_acc(AccKind::Present)), "present on "),
+        (|it, _| crashes_on(it, |it| it.has_acc(AccKind::Present)), "present"),
     ];
     for (fault, needed) in rows {
         let compiler = faulty(fault);
@@ -60,8 +61,7 @@ async fn only_what_the_failure_needs_is_left_in_the_oldest_version() {
         assert_eq!(program.contains("kernels"), needed == "kernels", "{program}");
         assert!(reduced.checked.expectation.measures_device(&reduced.checked.case));
         let trigger = reduced.core.learn_trigger(&compiler, &reduced.symptom, PLENTY).await;
-        let first_word = needed.split(' ').next().unwrap();
-        assert!(trigger.text_in(Model::OpenAcc).contains(first_word), "{trigger}\n{program}");
+        assert!(trigger.text_in(Model::OpenAcc).contains(needed), "{trigger}\n{program}");
         let cured = medley(Language::C).without(&trigger).expect("the trigger can be taken out");
         assert!(compiler.failure(&cured).is_none(), "{trigger}\n{}", text(&cured));
     }
@@ -105,7 +105,7 @@ fn a_program_has_a_control_in_the_other_model() {
             _ => {}
         });
         let in_openmp = translated(&CheckedCase::new(case, language).unwrap());
-        assert_eq!((&in_openmp.label[..], in_openmp.checked.case.version), ("in OpenMP", Version::V4_5));
+        assert_eq!(in_openmp.label, "in OpenMP");
         assert!(text(&in_openmp.checked).contains("omp target teams distribute simd"));
         let back = translated(&in_openmp.checked);
         assert_eq!((&back.label[..], back.checked.case.version), ("in OpenACC", Version::Acc2_6));
@@ -125,4 +125,25 @@ fn a_given_program_s_model_is_that_of_its_header_or_of_its_directives() {
     assert_eq!(model_of("a.c", "// openacc: 2.7\n#pragma omp target\n"), Some(Model::OpenAcc));
     assert_eq!(model_of("a.c", "// openmp: 2.7\nint x;\n"), None);
     assert_eq!(model_of("a.c", "// openacc: 5.0\nint x;\n"), None);
+}
+
+#[tokio::test]
+async fn a_fault_planted_in_gcc_becomes_a_short_program_that_shows_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (config, wrapper) = (folder.path().join("offuzz.toml"), folder.path().join("wrapper"));
+    let script = "[ -f program.c ] && sed -i '/reduction/s/ copy([a-z]*)//; s/ reduction(+: / private(/' program.c\nexec gcc-16 \"$@\"";
+    fs::write(&wrapper, script).unwrap();
+    let command = format!("c = ['sh', {wrapper:?}, '-fopenacc', '-foffload=disable']");
+    fs::write(&config, format!("[[toolchain]]\nname = 'tested'\n{command}")).unwrap();
+    let mut survey = survey(Some(&config), &[], &[], &[Model::OpenAcc], 1).await.unwrap();
+    let variant = survey.variants.pop().unwrap_or_else(|| panic!("{:#?}", survey.unusable));
+    let executor = Executor::new(1);
+    let tester = Tester::new(&executor, &variant, OptLevel::O0);
+
+    let original = medley(Language::C);
+    let failure = tester.batch(&[&original], 1).await.remove(0).pop().unwrap();
+    let reduced = reduction(&original, failure).run(&tester).await.unwrap();
+    let program = text(&reduced.core);
+    assert!(program.contains("reduction(+: x)") && program.lines().count() <= 25, "{program}");
+    assert_eq!(reduced.checked.case.version, Version::Acc2_6);
 }

@@ -8,7 +8,7 @@ use offuzz_triage::CheckedCase;
 
 /// Cases of both languages, by seed, that hold one of these atoms.
 pub(crate) fn generated(atoms: &[&str]) -> impl Iterator<Item = CheckedCase> + use<> {
-    let newest = [(Language::C, Version::V5_2), (Language::Fortran, Version::V5_2)].into();
+    let newest = [(Language::C, Version::V5_2), (Language::Fortran, Version::V5_2)];
     let request = Request::new(newest, &atoms.iter().map(|&id| id.into()).collect::<Vec<_>>(), &[]).unwrap();
     let cases = (0..2000).filter_map(move |seed| request.generate(seed).ok());
     cases.map(|drawn| CheckedCase {

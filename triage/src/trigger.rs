@@ -11,6 +11,7 @@ use offuzz_grammar::{Atom, ClauseKind, DIRECTIVES, Form, Pattern};
 use tokio::time::timeout;
 
 use crate::openacc::passes as openacc;
+use crate::openacc::probes::refused_device_type;
 use crate::reduce::editable_case::{Edit, EditableCase};
 use crate::reduce::passes::{
     building, constructs, cxx, expressions, loops, modifiers, procedures, sections, statements, variables,
@@ -64,6 +65,9 @@ impl CheckedCase {
         symptom: &Symptom,
         time: Duration,
     ) -> Pattern {
+        if let Some(trigger) = refused_device_type(self, &symptom.failure) {
+            return trigger;
+        }
         let thrifty = symptom.is_dear() || symptom.layout != Layout::Batch;
         let inquiry = Inquiry::new(self, thrifty);
         let probes = inquiry.probes();

@@ -82,6 +82,7 @@ pub(crate) fn queues(editable: &EditableCase) -> Vec<Edit> {
         editable.case.walk_mut(&mut |stmt| {
             if let Stmt::Omp(construct) = stmt {
                 drop_queues(construct);
+                construct.clauses.pop_if(|last| last.acc_kind() == Some(AccKind::DeviceType));
             }
         });
     });
@@ -90,7 +91,6 @@ pub(crate) fn queues(editable: &EditableCase) -> Vec<Edit> {
 
 pub(super) fn drop_queues(construct: &mut Construct) {
     construct.clauses.retain(|clause| !matches!(clause.acc_kind(), Some(AccKind::Async | AccKind::Wait)));
-    construct.clauses.pop_if(|last| last.acc_kind() == Some(AccKind::DeviceType));
 }
 
 /// `kernels` becomes `parallel` or `serial`, `parallel` becomes `serial`, and `declare` becomes `data`.

@@ -1,7 +1,9 @@
 //! The variations from which a trigger is learnt.
 
 use offuzz_grammar::openacc::AccKind;
-use offuzz_grammar::{Clause, Construct, Stmt, VarId};
+use offuzz_grammar::pattern::Site;
+use offuzz_grammar::{Clause, Construct, Pattern, Stmt, VarId};
+use offuzz_oracle::{Failure, Outcome};
 
 use super::as_other_computes;
 use crate::CheckedCase;
@@ -11,6 +13,16 @@ use crate::reduce::editable_case::Edit;
 /// The data clauses that can stand in for each other.
 const EXCHANGEABLE: [AccKind; 5] =
     [AccKind::Copy, AccKind::Copyin, AccKind::Copyout, AccKind::Create, AccKind::Delete];
+
+/// The trigger of a refusal that needs `device_type`. The rest of such a program is left only because some clause must
+/// follow that one.
+pub(crate) fn refused_device_type(reduced: &CheckedCase, failure: &Failure) -> Option<Pattern> {
+    let is_needed = reduced.case.constructs().any(|(_, it)| it.has_acc(AccKind::DeviceType));
+    (is_needed && failure.outcome == Outcome::Rejected).then(|| Pattern {
+        sites: vec![Site::of_atoms([AccKind::DeviceType.into()])],
+        ..Pattern::of_atoms(reduced.language, Default::default())
+    })
+}
 
 /// Each lists the variable in another data clause than `old`.
 pub(crate) fn other_data_clauses(id: StmtId, variable: VarId, old: AccKind) -> Vec<(AccKind, Edit)> {

@@ -92,6 +92,19 @@ async fn generated_cases_end_short_with_triggers_in_their_own_words() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_refusal_of_device_type_has_one_trigger_whatever_follows_it() {
+    let mut case = medley(Language::C).case;
+    let Stmt::Omp(kernel) = &mut case.body[3] else { unreachable!() };
+    kernel.clauses.insert(kernel.clauses.len() - 1, AccKind::DeviceType.clause());
+    let compiler = faulty(|tried, _| {
+        has(&tried.case, |it| it.has_acc(AccKind::DeviceType)).then(|| failure(Outcome::Rejected, "no"))
+    });
+    let reduced = reduce(&compiler, &CheckedCase::new(case, Language::C).unwrap()).await.unwrap();
+    let trigger = reduced.core.learn_trigger(&compiler, &reduced.symptom, PLENTY).await;
+    assert_eq!(trigger.to_string(), "device_type on any directive");
+}
+
 #[test]
 fn a_program_has_a_control_in_the_other_model() {
     let translated = |checked: &CheckedCase| {

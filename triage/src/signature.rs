@@ -23,8 +23,15 @@ impl Signature {
         };
         let outcome = failure.outcome.to_string().replace('_', "-");
         let hash = short_hash(&format!("{}\n{}\n{}", trial.compiler, failure.stage, failure.key));
-        let model = if model == Model::OpenMp { String::new() } else { format!("-{}", model.sentinel()) };
-        Some(Signature(format!("{owner}-{}{model}-{outcome}-{hash}", language.key())))
+        Some(Signature(format!("{owner}-{}-{outcome}-{hash}", dialect(language, model))))
+    }
+}
+
+/// Reads `c`, or `c-acc` for OpenACC.
+pub(crate) fn dialect(language: Language, model: Model) -> String {
+    match model {
+        Model::OpenMp => language.key().into(),
+        Model::OpenAcc => format!("{}-{}", language.key(), model.sentinel()),
     }
 }
 

@@ -6,7 +6,7 @@ use offuzz_grammar::MapType::To;
 use offuzz_grammar::Scalar::I32;
 use offuzz_grammar::Sharing::Private;
 use offuzz_grammar::build::*;
-use offuzz_grammar::{Atom, Case, Direction, Reduction, Stmt, Version};
+use offuzz_grammar::{Atom, Case, Direction, Model, Reduction, Stmt, Version};
 
 /// The ids of a statement over an array, a scalar and two counters.
 fn ids(language: Language, statement: impl Fn([Var; 4]) -> Stmt) -> Vec<String> {
@@ -78,9 +78,13 @@ fn the_private_clause_that_fortran_needs_for_a_counter_counts() {
 /// A misspelt id would show up here as one more.
 #[test]
 fn ids_are_the_catalogs_but_for_these() {
-    let ids: Vec<_> = Atom::all()
-        .map(|atom| atom.to_string())
-        .filter(|id| !Atom::catalog().any(|known| known == id))
-        .collect();
-    insta::assert_snapshot!(ids.join("\n"));
+    let of_openmp = Atom::all().filter(|atom| atom.since_in(Model::OpenMp).is_some());
+    let ids = of_openmp.map(|atom| atom.to_string()).filter(|id| !Atom::catalog().any(|known| known == id));
+    insta::assert_snapshot!(Vec::from_iter(ids).join("\n"));
+}
+
+#[test]
+fn openacc_has_these_ids_of_its_own() {
+    let own = Atom::all().filter(|atom| atom.since_in(Model::OpenMp).is_none());
+    insta::assert_snapshot!(Vec::from_iter(own.map(|atom| atom.to_string())).join("\n"));
 }

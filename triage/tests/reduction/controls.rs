@@ -26,6 +26,7 @@ fn each_is_one_legal_change() {
             "target teams distribute parallel for split into separate directives",
             "in C++",
             "in Fortran",
+            "in OpenACC",
             "on the host, by a false if clause",
             "without num_threads(2) on target teams distribute parallel for",
         ]

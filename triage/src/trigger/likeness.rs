@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use offuzz_grammar::openacc::AccLeaf;
 use offuzz_grammar::pattern::{Fact, ItemShape, Site};
 use offuzz_grammar::{Atom, AtomSet, ClauseKind, DIRECTIVES, Form, Leaf, Pattern, Scalar};
 use offuzz_oracle::Stage;
@@ -59,7 +60,9 @@ impl Cure {
         } else if !features.is_empty() {
             Some(Cure::DropFeature(features))
         } else if !clauses.is_empty() {
-            Some(Cure::DropClause(clauses, leaves.filter(|leaf| !leaf.moves_data_only()).collect()))
+            // The reducer puts `serial` wherever any compute construct would do.
+            let is_telling = |leaf: &Leaf| !leaf.moves_data_only() && *leaf != Leaf::Acc(AccLeaf::Serial);
+            Some(Cure::DropClause(clauses, leaves.filter(is_telling).collect()))
         } else if stage != Stage::Run {
             None
         } else if let Some(section) = section {

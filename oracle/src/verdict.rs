@@ -103,7 +103,7 @@ pub struct Circumstances {
     pub other_cause: Option<OtherCause>,
     /// Whether the compiler's manual says that it lacks what the failure needs.
     pub is_stated_limit: bool,
-    /// Whether the program needs a newer version of OpenMP than the compiler claims.
+    /// Whether the program needs a newer version of its standard than the compiler claims.
     pub is_beyond_claim: bool,
     /// Whether the failure may lie in a transfer between separate memories.
     pub concerns_transfer: bool,

@@ -41,7 +41,7 @@ pub(super) const RULES: &[Row] = &[
         "beyond-its-version",
         Verdict::Unsupported,
         |dossier| dossier.known.is_beyond_claim && dossier.failure.outcome != Outcome::Ice,
-        "the program needs a newer version of OpenMP than the compiler claims",
+        "the program needs a newer version of its standard than the compiler claims",
     ),
     (
         "depends-on-limit",

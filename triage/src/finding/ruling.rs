@@ -1,6 +1,6 @@
 //! A finding's verdict, witnesses and title, from all that is stored of it.
 
-use offuzz_grammar::{Model, Pattern};
+use offuzz_grammar::Pattern;
 use offuzz_oracle::{Circumstances, Diagnostics, OtherCause, Trial, rule_on};
 
 use super::Finding;
@@ -27,7 +27,6 @@ impl Finding {
         };
         let ruling = rule_on(&accused, &Vec::from_iter(trials), circumstances).expect("it failed");
         (self.verdict, self.rule, self.reason) = (ruling.verdict, ruling.rule.into(), ruling.reason.into());
-        self.reason = self.reason.replace(Model::OpenMp.title(), self.model().title());
         self.witnesses = ruling.witnesses;
         if let Some(story) = &self.story {
             self.title = self.worded_title(story);

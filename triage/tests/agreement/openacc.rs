@@ -79,7 +79,7 @@ async fn agree(toolchain: &str, count: u64, is_wanted: fn(&Generated) -> bool, t
 
 #[tokio::test]
 async fn sample_on_the_host() {
-    let (toolchain, count) = ("gcc-12-host", 12);
+    let (toolchain, count) = ("gcc-12-nvptx", 12);
     for Ledger(entries) in agree(toolchain, count, holds_on_host, false).await {
         assert!(!entries.iter().any(|entry| entry.fails_on(toolchain, |stage| stage == Stage::Run)));
         // GCC 12 does not build the rest.
@@ -90,7 +90,7 @@ async fn sample_on_the_host() {
 #[tokio::test]
 #[ignore = "takes long, and needs gcc-16: `make agreement`"]
 async fn full_run_on_the_host() {
-    agree("gcc-16-host", crate::full_count(), holds_on_host, true).await;
+    agree("gcc-16-nvptx", crate::full_count(), holds_on_host, true).await;
 }
 
 #[tokio::test]

@@ -22,6 +22,8 @@ pub(crate) const ACC_VERSIONS: &[(Version, u32)] = &[
 /// Of gangs, workers and vector lanes. Some fill no warp, and some more than one.
 pub(crate) const ACC_SIZES: [&[i64]; 3] =
     [&[1, 2, 3, 7, 16, 100], &[1, 2, 3, 4, 8], &[1, 16, 32, 32, 64, 96, 128]];
+/// The most that `cache` lists of a whole array.
+pub(crate) const CACHED_CELLS: usize = 64;
 /// 0 stands for `*`.
 pub(crate) const ACC_TILE_SIZES: &[i64] = &[0, 0, 1, 2, 3, 4, 8, 32];
 pub(crate) const WAIT_FOR_ALL: Percent = 40;

@@ -73,3 +73,14 @@ fn a_method_maps_the_members_of_its_object() {
     case.body = vec![call(step, [object(s)])];
     insta::assert_snapshot!(printed(&case));
 }
+
+#[test]
+fn a_clause_in_a_lambda_is_quoted_with_the_names_that_the_program_has() {
+    let mut case = Case::new(Version::V5_2);
+    let (a, row) = (case.array("a", I32, &[4]), case.array("r", I32, &[4]));
+    let kernel = omp([Target], [map(Tofrom, row)], [set(row.at(0), 1)]);
+    let lambda = define(&mut case, HostCall, &[Lambda], &[captured(row, LvalueReference)], kernel);
+    case.body = vec![call(lambda, [object(a)])];
+    assert_eq!(case.clause_text(&map(Tofrom, row), Cxx), "map(tofrom: a)");
+    assert!(printed(&case).contains("map(tofrom: a)"));
+}

@@ -123,7 +123,9 @@ pub(crate) fn anonymous(text: &str) -> String {
     let text = anstream::adapter::strip_str(text).to_string();
     let text = text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "");
     let text = WEB_ADDRESS.replace_all(&text, |found: &Captures| {
-        if PUBLIC_WEB_ADDRESS.is_match(&found[0]) { found[0].to_owned() } else { "<address>".into() }
+        let is_public =
+            PUBLIC_WEB_ADDRESS.is_match(&found[0]) || found[0].strip_prefix("file://").is_some_and(is_system);
+        if is_public { found[0].to_owned() } else { "<address>".into() }
     });
     let text = AT_HOST.replace_all(&text, |found: &Captures| {
         if NO_HOST.is_match(&found[1]) { found[0].to_owned() } else { "<address>".into() }
@@ -199,6 +201,8 @@ mod tests {
                 "clang version 19 (<address> 1f2e)",
             ),
             ("clang version 19 (git@git.lab:ann/llvm.git 1f2e)", "clang version 19 (<address> 1f2e)"),
+            ("See <file:///usr/share/doc/README.Bugs>", "See <file:///usr/share/doc/README.Bugs>"),
+            ("See <file:///home/ann/README.Bugs>", "See <<address>>"),
             ("cc 1.0 by ann@node7 on login2.lab.example.org", "cc 1.0 by <address> on <host>"),
             (
                 "Jo.Doe@LAB.gov 27000@LICSRV Lic01.LAB.GOV 10.1.2.3:27000",

@@ -11,7 +11,7 @@ const HOST: &str = "'-fopenmp', '-foffload=disable'";
 
 /// gcc-12, which crashes if the shell's condition holds of its arguments.
 fn crashing_if(condition: &str) -> Rig {
-    let rig = Rig::new().with("planted", &format!("c = ['./planted', {HOST}]\nopt_levels = ['-O0']"));
+    let rig = Rig::new().with("planted", &format!("c = ['./planted', {HOST}]\nopt_levels = ['-O0', '-O1']"));
     let crash = "echo 'internal compiler error: in plant, at plant.c:1' >&2; exit 4";
     rig.write("planted", &format!("#!/bin/sh\nif {condition}; then {crash}; fi\nexec gcc-12 \"$@\"\n"));
     fs::set_permissions(rig.path("planted"), fs::Permissions::from_mode(0o755)).unwrap();
@@ -94,4 +94,15 @@ fn a_draft_keeps_only_the_option_that_its_failure_needs() {
     assert_eq!(draft.result["program"]["options"], serde_json::json!(["no_inline"]));
     assert!(draft.field("reproduce").contains("-fno-inline") && draft.has_passing_control());
     assert!(rig.outcome("recheck out").1.contains("still failing"));
+}
+
+#[test]
+fn a_failure_that_needs_the_option_for_size_is_tried_at_no_level() {
+    let rig = crashing_if(r#"echo "$*" | grep -qe -Os && cat ./*.c | grep -qe checksum -e check="#);
+    rig.offuzz(&format!("run --out out --cases 1 --atoms build.option.size {PLAIN}"));
+    let controls = rig.only_draft().result["controls"].as_array().unwrap().clone();
+    assert!(
+        !controls.is_empty() && controls.iter().all(|control| control["file"].is_string()),
+        "{controls:?}"
+    );
 }

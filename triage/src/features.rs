@@ -1,7 +1,7 @@
 //! The features of a program that are neither directives nor clauses, and their names.
 
 use offuzz_grammar::pattern::{Fact, ItemShape};
-use offuzz_grammar::{Atom, Case, Form, Language, Model, Pattern, Scalar, SyntaxForm};
+use offuzz_grammar::{Atom, BuildOption, Case, Form, Language, Model, Pattern, Scalar, SyntaxForm};
 
 pub(crate) struct Feature {
     pub fact: Fact,
@@ -117,7 +117,7 @@ fn named(fact: Fact, language: Language) -> Option<(usize, String)> {
             return Some((OF_CXX.len() + rank, name));
         }
         Fact::Atom(Atom::SyntaxForm(syntax_form)) => (0, statement_name(syntax_form, language)?.into()),
-        Fact::Atom(Atom::Option(option)) => (0, format!("the build option {option}")),
+        Fact::Atom(Atom::Option(option)) => (0, option_name(option).into()),
         Fact::Unlisted => (1, "an implicitly firstprivate scalar".into()),
         Fact::ComputedLength => (2, "a section of run-time length".into()),
         Fact::Offset => (3, "a section at an offset".into()),
@@ -197,4 +197,21 @@ pub(crate) fn has(case: &Case, fact: Fact) -> bool {
         || case.used().into_iter().any(|variable| Fact::of_declaration(case, variable).contains(&fact))
         || fact.atom().is_some_and(|atom| case.build_atoms().contains(&atom))
         || fact.atom().is_some_and(|atom| atom.is_only_in_cxx() && case.atoms(Language::Cxx).contains(&atom))
+}
+
+/// Each family has its own flag for it, which the ticket's command shows.
+pub(crate) fn option_name(option: BuildOption) -> &'static str {
+    match option {
+        BuildOption::Debug => "debug information",
+        BuildOption::Size => "optimisation for size",
+        BuildOption::Lto => "link-time optimisation",
+        BuildOption::Pic => "position-independent code",
+        BuildOption::NoInline => "the flag that stops inlining",
+        BuildOption::UnrollLoops => "loop unrolling",
+        BuildOption::DeviceLto => "link-time optimisation on the device",
+        BuildOption::DeviceO3 => "`-O3` on the device",
+        BuildOption::DeviceChecks => "the device runtime's checks",
+        BuildOption::SimdClones => "automatic SIMD clones",
+        BuildOption::Cxx20 => "C++20",
+    }
 }

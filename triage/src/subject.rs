@@ -169,7 +169,7 @@ impl<'a> Subject<'a> {
             let regions = case.constructs().filter(|(_, construct)| construct.outermost() == Leaf::Target);
             let works =
                 regions.into_iter().any(|(_, it)| case.reaches(&it.body, |stmt| stmt.as_store().is_some()));
-            [works, case.observes()]
+            [works, case.observes(), !case.body.is_empty()]
         };
         // Much else takes an implicit map away too, so only a clause may do it.
         let is_implicit = [Fact::Atom(Form::ImplicitMap.into()), Fact::Unlisted].contains(&feature.fact);

@@ -117,7 +117,11 @@ impl Builder<'_> {
                     first.subscripts.iter().map(|it| Triplet { stride: 1, ..Triplet::subscript(it.clone()) });
                 Item { section: section.collect(), ..array.into() }
             }
-            false => case.spelled_out(&array.into()),
+            // Each iteration fetches all of it.
+            false if case[array].ty.target().cells() <= config::CACHED_CELLS => {
+                case.spelled_out(&array.into())
+            }
+            false => return None,
         };
         let readonly = self
             .acc_keyword(AccKind::Cached, Keyword::Readonly, 40)

@@ -86,9 +86,9 @@ fn add_shared_reductions<'c>(
 }
 
 fn outermost_constructs(block: &[Stmt]) -> Vec<&Construct> {
-    let within = |stmt| match stmt {
-        &Stmt::Omp(ref construct) => vec![construct],
-        _ => Stmt::blocks(stmt).into_iter().flat_map(outermost_constructs).collect(),
+    let within = |stmt| match Stmt::as_construct(stmt) {
+        Some(construct) => vec![construct],
+        None => stmt.blocks().into_iter().flat_map(outermost_constructs).collect(),
     };
     block.iter().flat_map(within).collect()
 }

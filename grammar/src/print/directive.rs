@@ -247,7 +247,7 @@ fn critical_name(construct: &Construct) -> String {
 impl Case {
     /// One of its clauses as a program spells it.
     pub fn clause_text(&self, clause: &Clause, language: Language) -> String {
-        Speller { case: self, language }.clause(clause)
+        Speller { case: &self.named_for(language, None), language }.clause(clause)
     }
 }
 

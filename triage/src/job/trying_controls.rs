@@ -1,6 +1,6 @@
 //! Tries a finding's program at the other levels, its controls and its omissions.
 
-use offuzz_grammar::{Pattern, listing};
+use offuzz_grammar::{BuildOption, Pattern, listing};
 use offuzz_oracle::{Failure, Outcome, Stage};
 use offuzz_runner::Variant;
 
@@ -53,7 +53,10 @@ impl TriageJob<'_> {
             Outcome::Timeout => (1, MOST_CONTROLS_OF_A_HANG),
             _ => (usize::MAX, MOST_CONTROLS),
         };
-        for &level in self.variant.opt_levels.iter().filter(|&&level| level != failing_level).take(levels) {
+        // This option takes the place of the level.
+        let has_level = !program.checked.case.building.options.contains(&BuildOption::Size);
+        let others = self.variant.opt_levels.iter().filter(|&&level| has_level && level != failing_level);
+        for &level in others.take(levels) {
             let change = format!("at {level}");
             tried.controls.push(attempt(change, None, program, &defect.variant, level, last_stage).await);
         }

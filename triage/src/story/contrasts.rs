@@ -2,6 +2,7 @@
 
 use offuzz_oracle::Outcome;
 
+use crate::features::option_name;
 use crate::{Change, CheckedCase, Control};
 
 const MOST_CONTRASTS: usize = 3;
@@ -33,6 +34,10 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
             format!("with `{}` as separate directives", name_before(" split into separate directives"))
         }
         (Change::Compound, _) => format!("with `{}` as one directive", name_before(" as one directive")),
+        (Change::OptionDropped, _) => {
+            let dropped = reduced.case.building.options.difference(&control.checked.case.building.options);
+            format!("without {}", Vec::from_iter(dropped.map(|&option| option_name(option))).join(" and "))
+        }
         (Change::External, _) => "without `static`".into(),
         (Change::OtherConstruct, _) => {
             format!(

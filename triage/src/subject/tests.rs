@@ -143,3 +143,15 @@ fn only_a_control_that_adds_a_clause_shows_that_a_failure_needs_an_implicit_map(
     assert!(subject.lacks_only(&case(true, 2), &feature));
     assert!(!subject.lacks_only(&case(true, 3), &feature));
 }
+
+#[test]
+fn an_empty_program_is_no_control() {
+    let mut case = Case::new(Version::V5_2);
+    let (x, n) = (case.scalar("x", Scalar::I8), case.scalar("n", Scalar::I32));
+    let with = |body| Case { body, ..case.clone() }.tidied();
+    let checked = CheckedCase::new(with(vec![set(x, 1)]), Language::C).unwrap();
+    let subject = Subject::of(&checked, &checked.as_trigger(), "", &Tried::default());
+    let feature = Feature { fact: Fact::Element(Scalar::I8), name: String::new(), is_item: false };
+    assert!(subject.lacks_only(&with(vec![set(n, 1)]), &feature));
+    assert!(!subject.lacks_only(&with(Vec::new()), &feature));
+}

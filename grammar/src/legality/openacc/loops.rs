@@ -3,8 +3,8 @@
 use crate::legality::{Checked, Checker, Restriction, require};
 use crate::openacc::{AccKind, AccLeaf, LEVELS, Partition};
 use crate::{
-    BinaryOp, Clause, Construct, Expr, Language, Leaf, Node, Procedure, Role, Stmt, Subject, SyntaxForm,
-    VarId, Version,
+    BinaryOp, Clause, Construct, Expr, Language, Leaf, Node, Procedure, Role, Stmt, Storage, Subject,
+    SyntaxForm, VarId, Version,
 };
 
 /// What the constructs and the calls around a statement leave to it.
@@ -167,11 +167,13 @@ impl<'a> Checker<'a> {
                 level_of(callee) < level_of(routine.construct) || lacks_directive && !is_in_a_kernel(callee)
             })
         };
+        // A linked variable exists on the device only for a kernel that lists it (§2.15.2).
+        let is_linked = |id: VarId| case[id].storage == Storage::Link;
+        let has_link = case.globals_reached(routine.body()).into_iter().any(is_linked);
+        require(!has_link || is_in_a_kernel(routine.construct), Restriction::Storage)?;
         let has_level = routine.construct.levels().next().is_some();
-        require(
-            !(has_level && routine.is_function()) && !case.reaches(routine.body(), is_barred),
-            Restriction::Level,
-        )
+        require(!has_level || !routine.is_function(), Restriction::Level)?;
+        require(!case.reaches(routine.body(), is_barred), Restriction::Level)
     }
 
     pub(super) fn cache(&self, cache: &Construct) -> Checked {

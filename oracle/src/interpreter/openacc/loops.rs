@@ -92,6 +92,7 @@ impl<'c> Machine<'c> {
             let Binding { first, end, .. } = self.in_reach(&at, run.clone())?;
             // An implementation may fetch all of it, and write all of it back.
             let writes = self.case.written_by(&cache.body).contains(&variable);
+            self.memory.effort.spend(end - first)?;
             for cell in (first..end).map(|cell| (at.binding.object, cell)) {
                 self.memory.fetch(cell, writes)?;
             }

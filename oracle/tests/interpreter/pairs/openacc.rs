@@ -187,3 +187,8 @@ pub(super) fn region_on_the_host_writes_a_firstprivate_scalar(side: Side) -> Pro
 pub(super) fn false_condition_beside_a_queue(side: Side) -> Program {
     acc([raising(A, [only_when(side.pick(false, true)), given(Async, 1)]), wait([])])
 }
+
+pub(super) fn linked_variable_in_a_routine_that_no_kernel_calls(side: Side) -> Program {
+    let calls = side.pick(call(FIRST, []), Serial.stmt([of(Copy, T)], [call(FIRST, [])]));
+    acc([calls]).routine(Seq, taking([]), [set(T, 1)]).stored(T, Storage::Link)
+}

@@ -179,7 +179,7 @@ pairs! {
             defaultmap_reaches_an_outer_counter, task_names_a_threads_private}
         counters::{counter_of_do_simd_under_default_none};
     Static(Storage) =>
-        openacc::{update_with_subscripts_at_two_levels}
+        openacc::{update_with_subscripts_at_two_levels, linked_variable_in_a_routine_that_no_kernel_calls}
         classes::{variable_length_array_in_cxx}
         statics::{store_to_a_constant, constant_in_a_clause, host_names_a_teams_variable}
         procedures::{procedure_pointer_in_fortran}

@@ -83,9 +83,10 @@ impl Reasons<'_> {
             None => return,
         };
         // The section on compound directives that is cited is of 5.2, which lacks those of 6.0.
-        let is_new = Leaf::since(part.leaves) == Version::V6_0;
-        let cited = if is_new { &part.leaves[part.leaves.len() - 1..] } else { part.leaves };
-        let directive = Atom::directive(cited, self.subject.checked.language);
+        if part.leaves.len() > 1 && Leaf::since(part.leaves) == Version::V6_0 {
+            return self.found.push(Reason { text, section: None, link: None });
+        }
+        let directive = Atom::directive(part.leaves, self.subject.checked.language);
         self.add(text, pages::of_leaf(part.leaves[part.leaves.len() - 1]), directive);
     }
 

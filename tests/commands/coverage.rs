@@ -36,7 +36,8 @@ fn status_counts_the_atoms_that_the_programs_name() {
             }
         }
         assert_eq!([&variant["atoms"], &variant["atom_pairs"]], [atoms.len(), pairs.len()]);
-        let row = format!("{} c {} {} ", variant["toolchain"].as_str().unwrap(), atoms.len(), pairs.len());
+        let row =
+            format!("{} c openmp {} {} ", variant["toolchain"].as_str().unwrap(), atoms.len(), pairs.len());
         assert!(table.split_whitespace().collect::<Vec<_>>().join(" ").contains(&row), "{row} in {table}");
     }
     let atom = &cases[0][0];

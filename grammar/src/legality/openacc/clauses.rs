@@ -245,8 +245,11 @@ fn acc_conflicts(construct: &Construct) -> Checked {
         {
             let is_data = |it: &Clause| it.map_type().is_some();
             let is_loops = |it: &Clause| it.acc_kind() == Some(Private) && construct.is_acc_loop();
-            let is_passed_on =
-                |data, copy: &Clause| is_data(data) && (copy.operator().is_some() || is_loops(copy));
+            // Which variable is a reduction's original is unclear if the device's is not copied back (§2.5.15).
+            let keeps_result = |it: &Clause| matches!(it.acc_kind(), Some(Copy | Present));
+            let is_passed_on = |data, copy: &Clause| {
+                keeps_result(data) && copy.operator().is_some() || is_data(data) && is_loops(copy)
+            };
             let are_parts = [clause, earlier].iter().all(|it| !it.transfers().is_empty())
                 && (&item.place, item.is_pointer) != (&other.place, other.is_pointer);
             require(

@@ -192,3 +192,7 @@ pub(super) fn linked_variable_in_a_routine_that_no_kernel_calls(side: Side) -> P
     let calls = side.pick(call(FIRST, []), Serial.stmt([of(Copy, T)], [call(FIRST, [])]));
     acc([calls]).routine(Seq, taking([]), [set(T, 1)]).stored(T, Storage::Link)
 }
+
+pub(super) fn reduced_variable_is_only_copied_in(side: Side) -> Program {
+    acc([Serial.stmt([of(side.pick(Copyin, Copy), X), summing(X)], [add(X, 7)])])
+}

@@ -128,6 +128,7 @@ pairs! {
         tasks::{nogroup_with_reduction}
         devices::{traits_from_an_outer_scope_in_c};
     Static(ConflictingLists) =>
+        openacc::{reduced_variable_is_only_copied_in}
         devices::{allocator_for_a_reduction_of_teams_loop}
         clauses::{private_and_shared, first_and_last_on_distribute, mapped_twice,
             mapped_and_private_on_target, mapped_and_firstprivate_on_target,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use offuzz_grammar::openacc::AccKind;
+use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::pattern::{Fact, TRIP_COUNTS};
 use offuzz_grammar::{Atom, ClauseKind as Kind, Form, Leaf, Scalar};
 
@@ -61,7 +61,8 @@ impl<'a> Describer<'a> {
     pub(super) fn declare_globals(&mut self, directive: &Directive) {
         let mut construct = Construct { leaves: &[], ..self.begun(directive) };
         construct.ids.retain(|id| Atom::from_id(id).is_none());
-        construct.ids.extend(directive.clauses.iter().filter_map(global_form).filter_map(id_of));
+        let forms = directive.clauses.iter().filter_map(global_form);
+        construct.ids.extend(forms.chain([AccLeaf::Declare.into()]).filter_map(id_of));
         for name in directive.listed() {
             let features = self.scope.binding(name).map(|binding| self.features_of(binding));
             construct.facts.extend(features.into_iter().flatten().map(Fact::Atom));

@@ -13,6 +13,9 @@ const START: &str = "exec chromium --headless --no-sandbox --disable-gpu --disab
                      --disable-background-networking --disable-component-update --no-first-run \
                      --remote-debugging-pipe --user-data-dir=\"$0\" 3<&0 4>&1 </dev/null >/dev/null 2>&1";
 
+/// The protocol's error for a call that its page did not outlive.
+const PAGE_GONE: i32 = -32000;
+
 pub(crate) struct Browser {
     process: Child,
     replies: BufReader<ChildStdout>,
@@ -47,22 +50,23 @@ impl Browser {
     pub(crate) fn open(&mut self, page: &Path) {
         let path: String = page.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02X}")).collect();
         self.load(|browser| {
-            browser.call("Page.navigate", json!({"url": format!("file://{}", path.replace("%2F", "/"))}))
+            browser.call("Page.navigate", json!({"url": format!("file://{}", path.replace("%2F", "/"))}));
         });
     }
 
     /// Runs a script that leads to another page.
     pub(crate) fn follow(&mut self, script: &str) {
-        self.load(|browser| browser.eval(script));
+        self.load(|browser| {
+            let reply = browser.exchange("Runtime.evaluate", evaluation(script));
+            // The page may be gone before it has answered.
+            assert!(reply["error"].is_null() || reply["error"]["code"] == PAGE_GONE, "{script}: {reply:#}");
+            assert!(reply["result"]["exceptionDetails"].is_null(), "{script}: {reply:#}");
+        });
     }
 
     /// `$` and `$$` select as in the browser's console.
     pub(crate) fn eval(&mut self, script: &str) -> Value {
-        let settings = json!({
-            "expression": script, "includeCommandLineAPI": true, "returnByValue": true, "awaitPromise": true,
-            "userGesture": true,
-        });
-        let reply = self.call("Runtime.evaluate", settings);
+        let reply = self.call("Runtime.evaluate", evaluation(script));
         assert!(reply["exceptionDetails"].is_null(), "{script}: {reply:#}");
         reply["result"]["value"].clone()
     }
@@ -89,7 +93,7 @@ impl Browser {
         self.events.iter().filter(is_mishap).collect()
     }
 
-    fn load(&mut self, leave: impl FnOnce(&mut Browser) -> Value) {
+    fn load(&mut self, leave: impl FnOnce(&mut Browser)) {
         let earlier = self.events.len();
         leave(self);
         // A page that Back takes from the cache is not loaded again.
@@ -102,8 +106,14 @@ impl Browser {
         }
     }
 
-    /// One call is open at a time, so all have one id.
     fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut reply = self.exchange(method, params);
+        assert!(reply["error"].is_null(), "{method}: {reply}");
+        reply["result"].take()
+    }
+
+    /// One call is open at a time, so all have one id.
+    fn exchange(&mut self, method: &str, params: Value) -> Value {
         let mut request = json!({"id": 1, "method": method, "params": params});
         if let Some(session) = &self.session {
             request["sessionId"] = session.clone();
@@ -113,8 +123,7 @@ impl Browser {
         loop {
             let message = self.receive();
             if message["id"] == 1 {
-                assert!(message["error"].is_null(), "{method}: {message}");
-                return message["result"].clone();
+                return message;
             }
             self.events.push(message);
         }
@@ -126,6 +135,13 @@ impl Browser {
         assert_eq!(message.pop(), Some(0), "chromium is missing or has died; see scripts/setup");
         serde_json::from_slice(&message).unwrap()
     }
+}
+
+fn evaluation(script: &str) -> Value {
+    json!({
+        "expression": script, "includeCommandLineAPI": true, "returnByValue": true, "awaitPromise": true,
+        "userGesture": true,
+    })
 }
 
 impl Drop for Browser {

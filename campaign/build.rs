@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const FILES: [&str; 6] =
-    ["result.json", "review.json", "case.json", "company.json", "program.c", "program.f90"];
+const FILES: &[&str] =
+    &["result.json", "review.json", "case.json", "company.json", "program.c", "program.cpp", "program.f90"];
 
 fn main() -> io::Result<()> {
     let findings = Path::new("../findings").canonicalize()?;
@@ -14,7 +14,7 @@ fn main() -> io::Result<()> {
     folders.sort();
     let mut list = String::new();
     for folder in folders.iter().filter(|folder| folder.is_dir()) {
-        let mut names = Vec::from(FILES.map(String::from));
+        let mut names = Vec::from_iter(FILES.iter().map(ToString::to_string));
         for entry in fs::read_dir(folder.join("program")).into_iter().flatten() {
             names.push(format!("program/{}", entry?.file_name().display()));
         }

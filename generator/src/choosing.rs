@@ -8,7 +8,10 @@ use crate::config::{self, Percent};
 impl Builder<'_> {
     /// Whether the case's version and language have the atom.
     pub(crate) fn has(&self, atom: impl Into<Atom>) -> bool {
-        atom.into().exists_at(self.case.version, self.language)
+        let atom = atom.into();
+        // The base language of a tree that is yet to be translated is that of its translation.
+        let translation = self.features.steering.translation.filter(|_| matches!(atom, Atom::SyntaxForm(_)));
+        atom.exists_at(translation.unwrap_or(self.case.version), self.language)
     }
 
     /// The weight of something that holds all these atoms: 0 if the case may not have one of them.

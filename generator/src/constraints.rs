@@ -40,8 +40,9 @@ impl Constraints {
 
     /// The combinations of `--atoms` that the profile's version allows.
     pub(crate) fn wanted_in<'a>(&self, part: &'a InLanguage) -> Vec<&'a [Atom]> {
-        let is_possible =
-            |wanted: &&Combination| wanted.iter().all(|atom| atom.is_known_by(self.newest_in(part)));
+        let is_possible = |wanted: &&Combination| {
+            wanted.iter().all(|atom| atom.exists_by(self.newest_in(part), part.language))
+        };
         part.wanted.iter().filter(is_possible).map(Vec::as_slice).collect()
     }
 

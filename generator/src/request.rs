@@ -68,7 +68,7 @@ impl Request {
         for &(language, newest) in &newest {
             let possible = |atoms: &&Combination| {
                 exist_together(atoms, language)
-                    && atoms.iter().all(|atom| atom.is_known_by(newest))
+                    && atoms.iter().all(|atom| atom.exists_by(newest, language))
                     && request.constraints.admits(&atoms.iter().copied().collect())
             };
             let wanted: Vec<_> = wanted.iter().filter(possible).cloned().collect();

@@ -86,6 +86,17 @@ fn every_generated_atom_and_pair_can_be_asked_for() {
 }
 
 #[test]
+fn every_atom_that_both_models_have_can_be_asked_for_in_openacc() {
+    let shared = atom_table().into_par_iter().filter(|entry| entry.models.len() == 2);
+    // A request is made only if it gives a case in each of its languages.
+    let refusal = |entry: AtomEntry| {
+        let refusal = request_in(Model::OpenAcc, &[C, Cxx, Fortran], &[&entry.id], &[]).err()?;
+        Some(format!("{}: {refusal}", entry.id))
+    };
+    assert_eq!(shared.filter_map(refusal).collect::<Vec<_>>(), [] as [String; 0]);
+}
+
+#[test]
 fn every_other_atom_has_its_reason_and_few_are_the_catalogs() {
     let omitted: Vec<_> = atom_table().into_iter().filter(|entry| !entry.generated).collect();
     omitted.iter().for_each(|entry| assert!(entry.reason.is_some(), "{} has no reason", entry.id));

@@ -129,6 +129,11 @@ impl Construct {
         self.loops().last().map_or(&self.body, |innermost| &innermost.body)
     }
 
+    /// `None` if it lacks one of its loops.
+    pub fn inner_body_mut(&mut self) -> Option<&mut Vec<Stmt>> {
+        (0..self.depth()).try_fold(&mut self.body, |block, _| block.first_mut()?.blocks_mut().pop())
+    }
+
     /// Each variable of a data-sharing clause, with what the clause makes it.
     pub fn sharing(&self) -> impl Iterator<Item = (Sharing, VarId)> {
         self.clauses.iter().flat_map(Clause::sharing)

@@ -13,7 +13,7 @@ use offuzz_runner::{FOLDER_STAND_IN, exhausts_memory};
 use regex::Regex;
 
 use crate::finding::ILLEGAL_PROGRAM;
-use crate::finding::title::finds_invalid_code;
+use crate::finding::title::{finds_invalid_code, writes_invalid_ptx};
 use crate::story::Reason;
 use crate::vocabulary::{Vocabulary, standard};
 use crate::{Finding, KnownVersions};
@@ -90,6 +90,9 @@ impl Finding {
         let comparisons = self.comparisons(versions);
         if !comparisons.is_empty() {
             pieces.extend([Piece::Labelled("Also tried", String::new()), Piece::List(comparisons)]);
+        }
+        if let Some((sentence, diff)) = self.cure() {
+            pieces.extend([Piece::Text(sentence), Piece::Code("diff".into(), diff.into())]);
         }
         pieces
     }
@@ -202,6 +205,7 @@ pub(crate) fn observation(failure: &Failure, model: Model) -> String {
     let seen = match (failure.outcome, failure.stage) {
         _ if exhausts_memory(failure) => "the compiler runs out of memory",
         _ if finds_invalid_code(failure) => "the compiler stops, as its own intermediate code is invalid",
+        _ if writes_invalid_ptx(failure) => "`ptxas` refuses the code that the compiler gives it",
         (Outcome::Ice, _) => "the compiler crashes",
         (Outcome::Timeout, Stage::Compile | Stage::Link) => "the build does not end in time",
         (_, Stage::Compile) => "the compiler rejects it",

@@ -25,7 +25,7 @@ pub(crate) fn feature_controls(
         PASSES.iter().flat_map(|pass| (pass.edits)(&editable)).chain(constructs::explicit_maps(&editable));
     let edited = Vec::from_iter(edits.filter_map(|edit| editable.edited([&edit])));
     let mut controls: Vec<Control> = Vec::new();
-    for feature in &subject.features {
+    for feature in subject.features.iter().filter(|feature| !feature.is_implied) {
         let is_covered = others.iter().chain(&controls).any(|other| subject.is_control_for(feature, other));
         if is_covered || controls.len() == MOST_CONTROLS {
             continue;

@@ -6,23 +6,23 @@ use offuzz_grammar::{Atom, BuildOption, Case, Form, Language, Model, Pattern, Sc
 pub(crate) struct Feature {
     pub fact: Fact,
     pub name: String,
+    /// Whether a narrower feature says all that it does.
+    pub is_implied: bool,
     /// Whether it is a kind of list item, and so reads well after "`map` of".
     pub is_item: bool,
 }
 
-impl Feature {
-    /// What it is a kind of, where a control that lacks both says nothing of the narrower one.
-    pub(crate) fn wider(&self) -> Option<Fact> {
-        let wider = match self.fact.atom()? {
-            Atom::Form(Form::LinkedStructures) => Form::PointerComponent,
-            Atom::Form(
-                Form::NestedMapper | Form::MapperOnArray | Form::MapperOfExtendedType | Form::DefaultMapper,
-            ) => Form::DeclareMapper,
-            Atom::Form(Form::FunctionTable) => Form::FunctionPointer,
-            _ => return None,
-        };
-        Some(Fact::Atom(wider.into()))
-    }
+/// What the fact is a kind of. To name both would say nothing more.
+fn wider(fact: Fact) -> Option<Fact> {
+    use Form::*;
+    let wider = match fact.atom()? {
+        Atom::Form(LinkedStructures) => PointerComponent,
+        Atom::Form(NestedMapper | MapperOnArray | MapperOfExtendedType | DefaultMapper) => DeclareMapper,
+        Atom::Form(FunctionTable) => FunctionPointer,
+        Atom::Form(Member | DerivedArray | NestedType | ExtendedType | StructPointer) => Record,
+        _ => return None,
+    };
+    Some(Fact::Atom(wider.into()))
 }
 
 /// Where one change takes out two of these, the earlier is named.
@@ -35,7 +35,7 @@ const FORMS: &[(Form, &str)] = &[
     (Form::DeclareMapper, "`declare mapper`"), (Form::DeclareReduction, "a user-defined reduction"),
     (Form::AllocateDirective, "the `allocate` directive"), (Form::GroupPrivate, "`groupprivate`"),
     (Form::DeviceLocal, "a `local` variable"),
-    (Form::LinkedStructures, "a linked list"), (Form::PointerToPointer, "an array of pointers"),
+    (Form::LinkedStructures, "a recursive structure"), (Form::PointerToPointer, "an array of pointers"),
     (Form::PointerComponent, "a pointer member"), (Form::AllocComponent, "an allocatable component"),
     (Form::AllocComponentWhole, "an allocatable component"), (Form::StructPointer, "a pointer to a structure"),
     (Form::DerivedArray, "an array of structures"), (Form::ExtendedType, "an extended type"),
@@ -50,6 +50,7 @@ const FORMS: &[(Form, &str)] = &[
     (Form::PrivateArrayDynamic, "an array of run-time size"), (Form::PrivateArray, "a private array"),
     (Form::DynamicArray, "an allocated array"), (Form::Allocate, "an allocation on the device"),
     (Form::Complex, "a complex type"), (Form::LongDouble, "`long double`"), (Form::Character, "a character type"),
+    (Form::CharacterArray, "a character type"),
     (Form::UnsignedIndex, "an unsigned loop variable"), (Form::Unsigned, "an unsigned type"),
     (Form::NonRectangular, "a non-rectangular loop nest"), (Form::QueryIdentity, "an `omp_get_` call"),
     (Form::Recursion, "recursion"), (Form::FunctionTable, "a table of functions"),
@@ -149,6 +150,8 @@ fn statement_name(syntax_form: SyntaxForm, language: Language) -> Option<&'stati
         SyntaxForm::DotProduct => "`dot_product`",
         SyntaxForm::Matmul => "`matmul`",
         SyntaxForm::Associate => "`associate`",
+        SyntaxForm::Block => in_fortran("`block`", "a local variable"),
+        SyntaxForm::While => in_fortran("`do while`", "`while`"),
         SyntaxForm::Stop => "`stop`",
         SyntaxForm::ErrorStop => "`error stop`",
         SyntaxForm::SelectCase => in_fortran("`select case`", "`switch`"),
@@ -179,10 +182,12 @@ pub(crate) fn features(trigger: &Pattern, case: &Case) -> Vec<Feature> {
         let name = renamed.map_or(name, |row| row.1.into());
         let is_item = name.contains("section") && !name.contains("argument") || name.starts_with("an array");
         // A strided section is a section, and a section is of an array.
-        let is_implied =
-            matches!(fact, Fact::Section | Fact::Rank(1)) && features.iter().any(|earlier| earlier.is_item);
-        if !is_implied && features.iter().all(|earlier| earlier.name != name) {
-            features.push(Feature { fact, name, is_item });
+        let is_implied = features.iter().any(|earlier| {
+            matches!(fact, Fact::Section | Fact::Rank(1)) && earlier.is_item
+                || wider(earlier.fact) == Some(fact)
+        });
+        if features.iter().all(|earlier| earlier.name != name) {
+            features.push(Feature { fact, name, is_implied, is_item });
         }
     }
     features

@@ -3,7 +3,7 @@
 //! it is built but never run, and is neither a control nor a work-around.
 
 use offuzz_grammar::openacc::AccLeaf;
-use offuzz_grammar::{Batch, Case, Clause, ClauseKind, Construct, Leaf, Restriction, Stmt};
+use offuzz_grammar::{Batch, Case, Clause, ClauseKind, Construct, Leaf, Stmt};
 use offuzz_oracle::snapshots;
 use serde::{Deserialize, Serialize};
 
@@ -46,13 +46,8 @@ pub(crate) fn next(checked: &CheckedCase, tried: &[Omission]) -> Option<(Omitted
     if let Some(last) = tried.last() {
         candidates.find(|omitted| *omitted == last.omitted)?;
     }
-    // A compiler is right to refuse a variable that `default(none)` finds unlisted, perhaps in the failure's words.
-    let is_unlisted =
-        |case: &Case| case.check(checked.language).is_err_and(|it| it.restriction == Restriction::Unlisted);
-    candidates
-        .filter(|omitted| !gone.contains(&Omitted { clause: None, ..*omitted }))
-        .map(|omitted| (omitted, without(&checked.case, gone.iter().copied().chain([omitted]))))
-        .find(|(omitted, case)| omitted.clause.is_none() || !is_unlisted(case))
+    let omitted = candidates.find(|omitted| !gone.contains(&Omitted { clause: None, ..*omitted }))?;
+    Some((omitted, without(&checked.case, gone.into_iter().chain([omitted]))))
 }
 
 /// From the last to the first, so that leaving one out moves none of the rest.

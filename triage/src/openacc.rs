@@ -19,20 +19,6 @@ pub(crate) fn add_clause(construct: &mut Construct, clause: Clause) {
     construct.clauses.insert(end.unwrap_or(construct.clauses.len()), clause);
 }
 
-/// The routine that the program calls in place of this directive.
-pub(crate) fn runtime_routine(construct: &Construct) -> Option<String> {
-    construct.has_acc(AccKind::RuntimeCall).then_some(())?;
-    let name = match construct.clauses.iter().find(|clause| !clause.items.is_empty()) {
-        Some(clause) if clause.acc_kind() == Some(AccKind::Device) => "update_device",
-        Some(clause) if clause.direction().is_some() => "update_self",
-        Some(clause) => clause.kind.name(),
-        None if construct.has_acc(AccKind::Wait) => "wait",
-        None => "wait_all",
-    };
-    let ending = |kind, ending| if construct.has_acc(kind) { ending } else { "" };
-    Some(format!("acc_{name}{}{}", ending(AccKind::Finalize, "_finalize"), ending(AccKind::Async, "_async")))
-}
-
 /// Whether the clause is one only in the tree, and the program has it as an argument or as a part of a name.
 pub(crate) fn is_unwritten(construct: &Construct, clause: &Clause) -> bool {
     match clause.acc_kind() {
@@ -40,12 +26,6 @@ pub(crate) fn is_unwritten(construct: &Construct, clause: &Clause) -> bool {
         Some(AccKind::Wait) if construct.acc_leaf() == Some(AccLeaf::Wait) => true,
         _ => construct.has_acc(AccKind::RuntimeCall),
     }
-}
-
-/// Whether it only says who runs a loop or a routine.
-pub(crate) fn is_level(clause: &Clause) -> bool {
-    use AccKind::{Auto, Gang, Independent, Seq, Vector, Worker};
-    matches!(clause.acc_kind(), Some(Gang | Worker | Vector | Seq | Independent | Auto))
 }
 
 /// Another compute construct in its place, with the clauses that mostly keep the result.

@@ -28,6 +28,9 @@ pub(crate) struct Story {
     pub reasons: Vec<Reason>,
     /// The changes that cure it, and whose passing shows something.
     pub contrasts: Vec<String>,
+    /// The label of the control whose changed lines are shown, since words would not tell all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cure: Option<String>,
     /// What the program holds though the failure does without it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub leftovers: Option<String>,
@@ -46,9 +49,8 @@ impl Story {
     ) -> Story {
         let omissions = if omission::fit(&checked.case, omissions) { omissions } else { &[] };
         let all = controls(checked, trigger, failure.outcome);
-        let showing = |control: &Control| {
-            tried.iter().find(|tried| tried.change == control.label).map(|tried| &tried.showing)
-        };
+        let result = |control: &Control| tried.iter().find(|tried| tried.change == control.label);
+        let showing = |control: &Control| result(control).map(|tried| &tried.showing);
         let passing = Vec::from_iter(all.iter().filter(|control| {
             showing(control).is_some_and(|seen| seen.always_passes() && seen.trial.admission().is_none())
         }));
@@ -65,12 +67,14 @@ impl Story {
                 |it: &Subject| it.features.iter().any(|feature| it.is_control_for(feature, control));
             control.change != Change::FeatureOut || subject.as_ref().is_some_and(is_for_feature)
         };
-        let telling = Vec::from_iter(passing.iter().copied().filter(is_telling));
+        let has_diff = |control: &&Control| result(control).is_some_and(|tried| tried.diff.is_some());
+        let cure = passing.iter().copied().filter(is_telling).find(has_diff);
         Story {
             subjects: wordings.iter().map(|wording| wording.text.clone()).collect(),
             too_wide: wordings.into_iter().filter(|it| it.is_too_wide).map(|it| it.text).collect(),
             reasons: subject.map(|subject| reasons::of(&subject, failure)).unwrap_or_default(),
-            contrasts: contrasts::of(checked, &telling, failure.outcome),
+            contrasts: contrasts::of(checked, &passing, failure.outcome),
+            cure: cure.map(|control| control.label.clone()),
             leftovers: omission::leftovers(checked, omissions),
             omissions: omissions.to_vec(),
         }

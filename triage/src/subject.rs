@@ -4,20 +4,46 @@ mod part;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Reverse;
+
 use offuzz_grammar::openacc::AccKind;
-use offuzz_grammar::pattern::Fact;
+use offuzz_grammar::pattern::{Fact, ItemShape};
 use offuzz_grammar::{Atom, Case, Clause, ClauseKind, Construct, Form, Keyword, Leaf, Pattern, Stmt};
 
 use crate::features::{Feature, features, has};
 use crate::omission::Effect;
-use crate::openacc::{is_level, is_unwritten, runtime_routine};
-use crate::vocabulary::{Vocabulary, only_moves_data};
+use crate::openacc::is_unwritten;
+use crate::vocabulary::{Vocabulary, leaves_of, name_of, only_moves_data};
 use crate::{Change, CheckedCase, Control};
-use part::leaves_of;
 pub(crate) use part::{Part, Tried};
 
 /// A longer clause is only named.
 const LONGEST_QUOTED_CLAUSE: usize = 36;
+
+/// How much a wording tells.
+#[derive(Clone, Copy)]
+struct Detail {
+    features: usize,
+    /// The construct around it, or next to it.
+    has_setting: bool,
+    may_quote: bool,
+    /// The directive that its clauses stand on.
+    has_directive: bool,
+}
+
+/// The first feature is never given up: without it a title would blame what works in most programs.
+const DETAILS: [Detail; 6] = {
+    let full = Detail { features: 2, has_setting: true, may_quote: true, has_directive: true };
+    let short = Detail { features: 1, has_setting: false, ..full };
+    [
+        full,
+        Detail { has_setting: false, ..full },
+        Detail { features: 1, ..full },
+        short,
+        Detail { may_quote: false, ..short },
+        Detail { may_quote: false, has_directive: false, ..short },
+    ]
+};
 
 pub(crate) struct Subject<'a> {
     pub checked: &'a CheckedCase,
@@ -45,7 +71,12 @@ impl<'a> Subject<'a> {
         let needless =
             Vec::from_iter(numbers.filter(|&it| tried.effect(it, None) == Some(Effect::FailsAlike)));
         let mut parts: Vec<Part> = Vec::new();
-        for site in trigger.all_sites() {
+        // The most particular first, lest a plainer one take its construct.
+        let mut sites = trigger.all_sites();
+        sites.sort_by_key(|site| {
+            Reverse(site.facts.len() + site.items.iter().flat_map(ItemShape::facts).count())
+        });
+        for site in sites {
             let unused = |number| parts.iter().all(|part| part.statements.start != number);
             let fitting = checked.case.constructs().find(|&(number, construct)| {
                 unused(number)
@@ -105,7 +136,8 @@ impl<'a> Subject<'a> {
             };
             let named = part.construct.clauses.iter().filter(is_new).find(|it| is_named(it));
             part.clauses.extend(named);
-            part.clauses.sort_by_key(|clause| (is_plain_map(clause), !is_named(clause), is_level(clause)));
+            part.clauses
+                .sort_by_key(|clause| (is_plain_map(clause), !is_named(clause), clause.is_partition()));
             // A legal program may need these, whether or not the failure does.
             let leaf = part.construct.outermost();
             let is_incidental = |clause: &Clause| match clause.kind {
@@ -124,17 +156,13 @@ impl<'a> Subject<'a> {
         let features = features(trigger, &checked.case);
         parts.sort_by_key(|part| {
             let has_feature = features.first().is_some_and(|feature| part.facts.contains(&feature.fact));
-            let weight =
-                part.clauses.first().map(|first| (!is_plain_map(first), is_named(first), !is_level(first)));
+            let weight = part
+                .clauses
+                .first()
+                .map(|first| (!is_plain_map(first), is_named(first), !first.is_partition()));
             let is_kernel = part.construct.outermost() == Leaf::Target;
             let place = (part.is_directive(), part.is_quoted_in(message, checked), part.is_in_trigger);
-            std::cmp::Reverse((
-                place,
-                weight,
-                has_feature,
-                is_kernel && weight.is_some(),
-                part.statements.start,
-            ))
+            Reverse((place, weight, has_feature, is_kernel && weight.is_some(), part.statements.start))
         });
         Subject {
             checked,
@@ -163,7 +191,7 @@ impl<'a> Subject<'a> {
         ) && self.lacks_only(&control.checked.case, feature)
     }
 
-    /// Whether the case lacks the feature, but has the wider one that it is a kind of, the directives, and as much work.
+    /// Whether the case lacks the feature, but has the directives and as much work.
     pub(crate) fn lacks_only(&self, case: &Case, feature: &Feature) -> bool {
         let work = |case: &Case| {
             let regions = case.constructs().filter(|(_, construct)| construct.outermost() == Leaf::Target);
@@ -175,7 +203,6 @@ impl<'a> Subject<'a> {
         let is_implicit = [Fact::Atom(Form::ImplicitMap.into()), Fact::Unlisted].contains(&feature.fact);
         !has(case, feature.fact)
             && (!is_implicit || without_clauses(case) == without_clauses(&self.checked.case))
-            && feature.wider().is_none_or(|wider| has(case, wider) || !has(&self.checked.case, wider))
             && self.stands_in(case)
             && work(case).into_iter().zip(work(&self.checked.case)).all(|(now, before)| now || !before)
     }
@@ -183,32 +210,23 @@ impl<'a> Subject<'a> {
     /// From the fullest to the shortest. A feature is named only if one of the passing controls lacks it.
     pub(crate) fn wordings(&self, passing: &[&Control], is_refusal: bool) -> Vec<Wording> {
         let (mut backed, mut unspent) = (Vec::new(), passing.to_vec());
-        for feature in &self.features {
+        for feature in self.features.iter().filter(|feature| !feature.is_implied) {
             let before = unspent.len();
             unspent.retain(|control| !self.is_control_for(feature, control));
             backed.extend((unspent.len() < before).then_some(feature));
         }
-        let details =
-            [(2, true, true), (2, false, true), (1, true, true), (1, false, true), (1, false, false)];
-        let details = details.into_iter().chain([(0, true, false), (0, false, false)]);
+        // Without a directive, the feature is all that the reducer has left.
+        if backed.is_empty() && !self.parts.iter().any(Part::is_directive) {
+            backed.extend(self.features.first());
+        }
         let mut wordings: Vec<Wording> = Vec::new();
-        let mut add = |text: String, is_too_wide| {
+        for detail in DETAILS {
+            let text = self.wording(&backed[..backed.len().min(detail.features)], detail);
+            // A compiler that refuses one use of a clause does not refuse the clause.
+            let is_too_wide = !detail.has_directive || is_refusal && self.leaves_out_something(&text);
             if wordings.last().is_none_or(|last| text.len() < last.text.len()) && !text.is_empty() {
                 wordings.push(Wording { text, is_too_wide });
             }
-        };
-        for (most, has_setting, may_quote) in details {
-            let text = self.wording(&backed[..backed.len().min(most)], has_setting, may_quote);
-            // A compiler that refuses one use of a clause does not refuse the clause.
-            let is_too_wide = is_refusal && self.leaves_out_something(&text);
-            add(text, is_too_wide);
-        }
-        // A long directive may leave room for its clauses alone.
-        if let Some(first) = self.parts.first().filter(|part| part.is_directive() && !part.told.is_empty())
-            && !self.is_static(first.construct)
-        {
-            let names = first.told.iter().map(|clause| self.clause_name(first, clause, false, &[]));
-            add(Vec::from_iter(names).join(" and "), true);
         }
         wordings
     }
@@ -218,7 +236,7 @@ impl<'a> Subject<'a> {
         let is_told = |feature: &Feature| wording.contains(&feature.name) || wording.contains('(');
         let is_left_out = |(number, construct): (usize, &Construct)| {
             let is_any = |part: &Part| part.is_any_directive && part.statements.start == number;
-            let is_accounted_for = wording.contains(&self.name_of(construct))
+            let is_accounted_for = wording.contains(&name_of(construct, self.checked.language))
                 || self.parts.iter().any(is_any)
                 || self.needless.contains(&number)
                 || self.is_static(construct)
@@ -235,7 +253,8 @@ impl<'a> Subject<'a> {
         self.needs_static && construct.has(ClauseKind::Indirect)
     }
 
-    fn wording(&self, features: &[&Feature], has_setting: bool, may_quote: bool) -> String {
+    fn wording(&self, features: &[&Feature], detail: Detail) -> String {
+        let Detail { has_setting, may_quote, has_directive, .. } = detail;
         let mut names = Vec::from_iter(features.iter().map(|feature| feature.name.as_str()));
         let Some(first) = self.parts.first().filter(|part| part.is_directive()) else {
             // The names of C++'s features say where they are.
@@ -243,14 +262,20 @@ impl<'a> Subject<'a> {
             let place = if self.parts.is_empty() || is_placed { "" } else { " in a procedure" };
             return names.join(" and ") + place;
         };
-        // Nothing shows that it matters which directive is selected, or what that directive works on.
-        if first.told.iter().any(|clause| clause.kind == ClauseKind::When) {
+        // Nothing shows that it matters what the selected directive works on.
+        let is_selected = |part: &&Part| part.clauses.iter().any(|clause| clause.kind == ClauseKind::When);
+        if let Some(selected) = self.parts.iter().find(is_selected) {
             let is_dynamic = features.iter().any(|feature| feature.fact == Fact::ComputedArgument);
-            return format!(
-                "`metadirective`{}",
-                if is_dynamic { " with a non-constant argument" } else { "" }
-            );
+            return match is_dynamic {
+                true => "`metadirective` with a non-constant argument".into(),
+                false if has_directive => {
+                    format!("a `metadirective` that selects {}", self.directive_name(selected))
+                }
+                false => "`metadirective`".into(),
+            };
         }
+        // Alone, a clause such as `read` would say nothing.
+        let has_directive = has_directive || !first.told.iter().all(|clause| clause.kind.has_list());
         let is_item = |feature: &&Feature| feature.is_item && first.facts.contains(&feature.fact);
         let has_list = matches!(first.told[..], [only] if only.kind.has_list());
         let item = features.iter().position(is_item).filter(|_| has_list).map(|place| names.remove(place));
@@ -273,7 +298,9 @@ impl<'a> Subject<'a> {
             }
             None => clauses,
         };
-        if !first.told.is_empty() && (!first.is_any_directive || self.is_static(first.construct)) {
+        if !first.told.is_empty()
+            && (has_directive && !first.is_any_directive || self.is_static(first.construct))
+        {
             text += &format!(" on {directive}");
         }
         let is_region = |part: &Part| part.is_directive() && part.construct.signature.is_none();
@@ -300,7 +327,7 @@ impl<'a> Subject<'a> {
         let is_kernel_around = |part: &Part| {
             part.construct.outermost() == Leaf::Target && part.statements.contains(&first.statements.start)
         };
-        if let Some(kernel) = self.parts[1..].iter().find(|part| is_kernel_around(part)) {
+        if let Some(kernel) = self.parts[1..].iter().find(|part| has_directive && is_kernel_around(part)) {
             let name = kernel.leaves[0].name(self.checked.language);
             if !text.contains(&format!("`{name}")) {
                 text += &format!(" inside `{name}`");
@@ -310,12 +337,7 @@ impl<'a> Subject<'a> {
     }
 
     pub(crate) fn directive_name(&self, part: &Part) -> String {
-        format!("`{}`", self.name_of(part.construct))
-    }
-
-    fn name_of(&self, construct: &Construct) -> String {
-        runtime_routine(construct)
-            .unwrap_or_else(|| Leaf::directive_name(leaves_of(construct), self.checked.language))
+        format!("`{}`", name_of(part.construct, self.checked.language))
     }
 
     pub(crate) fn clause_text(&self, clause: &Clause) -> String {
@@ -339,7 +361,6 @@ impl<'a> Subject<'a> {
             .filter_map(|atom| if let Atom::Keyword(_, word) = atom { Some(word.name()) } else { None });
         let words = Vec::from_iter(words.filter(|word| text.contains(word)));
         match clause.kind {
-            ClauseKind::When => "`metadirective`".into(),
             ClauseKind::Match => "`match`".into(),
             _ if may_quote && says_more && text.len() <= LONGEST_QUOTED_CLAUSE => format!("`{text}`"),
             _ if words.is_empty() => format!("`{name}`"),

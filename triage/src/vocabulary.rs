@@ -62,5 +62,11 @@ pub(crate) fn only_moves_data(kind: ClauseKind) -> bool {
 
 /// What the program calls the construct.
 pub(crate) fn name_of(construct: &Construct, language: Language) -> String {
-    openacc::runtime_routine(construct).unwrap_or_else(|| Leaf::directive_name(&construct.leaves, language))
+    construct.runtime_routine().unwrap_or_else(|| Leaf::directive_name(leaves_of(construct), language))
+}
+
+/// Its own, or for a procedure those of its `declare variant` or `declare simd`.
+pub(crate) fn leaves_of(construct: &Construct) -> &[Leaf] {
+    let declared = construct.signature.as_ref().and_then(|signature| signature.directives.first());
+    &declared.unwrap_or(construct).leaves
 }

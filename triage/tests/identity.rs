@@ -57,11 +57,12 @@ fn distinct_defects_stay_apart() {
     let findings = fs::read_dir(FINDINGS).unwrap().flat_map(|entry| Finding::read(&entry.unwrap().path()));
     let findings = Vec::from_iter(findings);
     assert!(findings.len() > 80);
+    let mut merged = Vec::new();
     for (place, finding) in findings.iter().enumerate() {
-        for other in &findings[..place] {
-            assert!(finding.same_defect_in(other).is_none(), "{} and {}", finding.title, other.title);
-        }
+        let alike = findings[..place].iter().filter(|other| finding.same_defect_in(other).is_some());
+        merged.extend(alike.map(|other| format!("{} and {}", finding.signature, other.signature)));
     }
+    assert_eq!(merged, [""; 0]);
 }
 
 /// A failed run of one of the findings, as if it had reduced to these sites.

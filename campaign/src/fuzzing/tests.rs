@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use offuzz_generator::Generated;
-use offuzz_grammar::{Atom, BuildOption, ClauseKind, Language, Version};
+use offuzz_grammar::{Atom, BuildOption, ClauseKind, Language, Model, Version};
 use offuzz_oracle::{Cause, Failure, Outcome, Stage, Trial};
 use offuzz_runner::Variant;
-use offuzz_triage::{BatchPlace, FailureRecord, Tried};
+use offuzz_triage::{BatchPlace, FailureRecord, Finding, Tried};
 
 use super::*;
 use crate::journal::Journal;
@@ -299,8 +299,8 @@ async fn each_of_two_workers_has_seeds_of_both_languages() {
 
 #[tokio::test]
 async fn shipped_triggers_hold_at_once_for_their_compiler_version_only() {
-    let shipped =
-        Shipped::all().map(Shipped::finding).find(|finding| finding.language() == Language::C).unwrap();
+    let is_plain = |finding: &Finding| (finding.language(), finding.model()) == (Language::C, Model::OpenMp);
+    let shipped = Shipped::all().map(Shipped::finding).find(is_plain).unwrap();
     let seen = serde_json::to_value(&shipped).unwrap();
     let field = |key: &str| seen[key].clone();
     let mut same = Variant::blank("same", Language::C);

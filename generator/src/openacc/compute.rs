@@ -1,13 +1,12 @@
 //! Which compute construct runs a kernel, and with which launch sizes and defaults.
 
-use offuzz_grammar::openacc::{AccKind, AccLeaf, Partition};
+use offuzz_grammar::openacc::{AccKind, AccLeaf, LAUNCH_SIZES, Partition};
 use offuzz_grammar::{Atom, Case, Clause, Construct, Expr, Keyword, Leaf, Scalar, Stmt, UnaryOp};
 
+use super::data::{is_structured, is_visible};
 use crate::builder::Builder;
 use crate::config;
 use crate::edits::set_first;
-
-const SIZES: [AccKind; 3] = [AccKind::NumGangs, AccKind::NumWorkers, AccKind::VectorLength];
 
 impl Builder<'_> {
     pub(super) fn choose_compute_construct(&mut self, case: &mut Case) -> Option<()> {
@@ -23,7 +22,7 @@ impl Builder<'_> {
             compute.implicit(case).into_iter().filter(|&id| compute.copies_scalar_in(case, id)),
         );
         compute.leaves[0] = Leaf::Acc(leaf);
-        compute.clauses.retain(|clause| !SIZES.iter().any(|&size| clause.kind == size.into()));
+        compute.clauses.retain(|clause| !LAUNCH_SIZES.iter().any(|&size| clause.kind == size.into()));
         let mut stmt = Stmt::Omp(compute.clone());
         if leaf == AccLeaf::Kernels {
             // It has no copies of its own, so its scalars would come back.
@@ -74,7 +73,7 @@ impl Builder<'_> {
             |it: &Construct| matches!(it.acc_leaf(), Some(AccLeaf::Parallel | AccLeaf::Kernels));
         let (number, mut compute) = self.any_construct(case, takes_sizes)?;
         let (before, mut settings) = (compute.clauses.len(), Vec::new());
-        for (kind, sizes) in SIZES.into_iter().zip(config::ACC_SIZES) {
+        for (kind, sizes) in LAUNCH_SIZES.into_iter().zip(config::ACC_SIZES) {
             if !compute.has_acc(kind) && self.uses(kind, 55) {
                 let size = self.dice.pick(sizes);
                 let (size, setting) = self.integer_argument(case, size);
@@ -99,17 +98,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn give_default(&mut self, case: &mut Case) -> Option<()> {
-        let takes_it =
-            |it: &Construct| it.outermost() == Leaf::Target || it.acc_leaf() == Some(AccLeaf::Data);
         let (number, mut construct) =
-            self.any_construct(case, |it| takes_it(it) && !it.has_acc(AccKind::Default))?;
+            self.any_construct(case, |it| is_structured(it) && !it.has_acc(AccKind::Default))?;
         let keyword = self.keyword_among(AccKind::Default.into(), [Keyword::None, Keyword::Present])?;
         if construct.outermost() == Leaf::Target && keyword == Keyword::None {
             for variable in
                 construct.implicit(case).into_iter().filter(|&id| !case[id].storage.is_always_present())
             {
                 let is_copied_in = construct.copies_scalar_in(case, variable);
-                if !super::data::is_visible(case, number, variable) {
+                if !is_visible(case, number, variable) {
                     let kind = if is_copied_in { AccKind::Firstprivate } else { AccKind::Copy };
                     self.add_item(&mut construct, kind.clause(), variable.into());
                 }

@@ -62,7 +62,7 @@ fn listings(case: &Case, suits: impl Fn(&Construct, AccKind, &Item) -> bool) -> 
     found
 }
 
-fn is_structured(construct: &Construct) -> bool {
+pub(super) fn is_structured(construct: &Construct) -> bool {
     construct.outermost() == Leaf::Target || construct.acc_leaf() == Some(AccLeaf::Data)
 }
 

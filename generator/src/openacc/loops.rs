@@ -41,8 +41,7 @@ impl Builder<'_> {
             _ if self.uses(Auto, 12) => Some(Auto),
             _ => (self.uses(Independent, 20) || was_independent).then_some(Independent),
         };
-        nest.clauses
-            .retain(|it| !matches!(it.acc_kind(), Some(Gang | Worker | Vector | Seq | Independent | Auto)));
+        nest.clauses.retain(|it| !it.is_partition());
         nest.clauses.splice(..0, levels.iter().copied().chain(promise).map(AccKind::clause));
         case.edit_construct(number, |construct| *construct = nest);
         Some(())
@@ -126,10 +125,7 @@ impl Builder<'_> {
         let readonly = self
             .acc_keyword(AccKind::Cached, Keyword::Readonly, 40)
             .filter(|_| !case.written_by(&body).contains(&array));
-        let depth = nest.depth();
-        let innermost =
-            (0..depth).try_fold(&mut nest.body, |block, _| block.first_mut()?.blocks_mut().pop())?;
-        *innermost =
+        *nest.inner_body_mut()? =
             vec![AccLeaf::Cache.stmt([AccKind::Cached.clause().with_any(readonly).on([item])], body.clone())];
         case.edit_construct(number, |construct| *construct = nest);
         Some(())

@@ -64,7 +64,7 @@ impl Bytes {
 }
 
 pub(crate) fn is_allowed(constraints: &Constraints, part: &InLanguage, atom: Atom) -> bool {
-    atom.exists_in(part.language) && atom.is_known_by(part.newest) && !constraints.excluded.contains(&atom)
+    atom.exists_by(part.newest, part.language) && !constraints.excluded.contains(&atom)
 }
 
 impl Allowed {

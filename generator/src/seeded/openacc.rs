@@ -3,7 +3,7 @@
 //! Each candidate must hold a few atoms of the pattern, and favours the others. The directives of the best one are
 //! then changed to stand as the pattern has them.
 
-use offuzz_grammar::openacc::AccKind;
+use offuzz_grammar::openacc::{AccKind, LAUNCH_SIZES};
 use offuzz_grammar::pattern::{Outline, Site};
 use offuzz_grammar::{Atom, Case, Clause, ClauseKind, Construct, DIRECTIVES, Expr, Pattern, Scalar};
 use offuzz_oracle::Expectation;
@@ -21,9 +21,6 @@ const MOST_DEMANDED: usize = 4;
 const TRIES_AT_DIRECTIVES: usize = 16;
 
 /// The clauses that say how a loop is divided.
-const PARTITIONS: [AccKind; 6] =
-    [AccKind::Gang, AccKind::Worker, AccKind::Vector, AccKind::Seq, AccKind::Independent, AccKind::Auto];
-const SIZES: [AccKind; 3] = [AccKind::NumGangs, AccKind::NumWorkers, AccKind::VectorLength];
 
 /// A case with as much of the pattern as a bounded search finds, and the attempts that it took.
 pub(super) fn grow(
@@ -111,8 +108,8 @@ fn changes(site: &Site, dice: &mut Dice) -> Vec<Change> {
     let (mut partition, mut added) = (Vec::new(), Vec::new());
     for atom in site.facts.iter().filter_map(|fact| fact.atom()) {
         let Some(ClauseKind::Acc(kind)) = atom.clause() else { continue };
-        match (atom, SIZES.iter().position(|&size| size == kind)) {
-            (Atom::Clause(_), _) if PARTITIONS.contains(&kind) => partition.push(kind.clause()),
+        match (atom, LAUNCH_SIZES.iter().position(|&size| size == kind)) {
+            (Atom::Clause(_), _) if kind.clause().is_partition() => partition.push(kind.clause()),
             (Atom::Clause(_), _) if matches!(kind, AccKind::Finalize | AccKind::IfPresent) => {
                 added.push(kind.clause())
             }
@@ -147,7 +144,7 @@ impl Change {
             }
             _ if *leaves != construct.leaves => return None,
             Change::Partition(clauses) => {
-                new.clauses.retain(|clause| clause.acc_kind().is_none_or(|kind| !PARTITIONS.contains(&kind)));
+                new.clauses.retain(|clause| !clause.is_partition());
                 new.clauses.splice(..0, clauses.iter().cloned());
             }
             Change::Add(clause) if construct.has(clause.kind) => return None,

@@ -120,6 +120,15 @@ impl Atom {
         self.since_in(version.model()).is_some_and(|since| since <= version)
     }
 
+    /// Whether this version or an older one of its model has it in the language.
+    pub fn exists_by(self, newest: Version, language: Language) -> bool {
+        newest
+            .model()
+            .versions()
+            .iter()
+            .any(|&version| version <= newest && self.exists_at(version, language))
+    }
+
     /// The ids of directives and clauses that another atom stands for.
     pub fn parts() -> impl Iterator<Item = &'static str> {
         PARTS.iter().map(|&(part, _)| part)

@@ -228,9 +228,7 @@ impl Translator<'_> {
             ..context.clone()
         };
         let mut nest = AccLeaf::Loop.construct(clauses, construct.body.clone());
-        let innermost = (0..construct.depth())
-            .try_fold(&mut nest.body, |block, _| block.first_mut()?.blocks_mut().pop())?;
-        *innermost = self.block(construct.inner_body(), &inside)?;
+        *nest.inner_body_mut()? = self.block(construct.inner_body(), &inside)?;
         Some(nest)
     }
 }

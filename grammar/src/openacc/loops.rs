@@ -5,6 +5,16 @@ use crate::{Case, Clause, ClauseKind, Construct, Leaf, Part, Stmt};
 
 /// From the coarsest to the finest.
 pub const LEVELS: [AccKind; 3] = [AccKind::Gang, AccKind::Worker, AccKind::Vector];
+/// How many of each level a compute construct starts.
+pub const LAUNCH_SIZES: [AccKind; 3] = [AccKind::NumGangs, AccKind::NumWorkers, AccKind::VectorLength];
+
+impl Clause {
+    /// Whether it only says who runs a loop or a routine.
+    pub fn is_partition(&self) -> bool {
+        use AccKind::{Auto, Independent, Seq};
+        self.acc_kind().is_some_and(|kind| LEVELS.contains(&kind) || matches!(kind, Seq | Independent | Auto))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Partition {

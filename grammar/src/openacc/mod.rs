@@ -16,5 +16,5 @@ pub use directives::AccLeaf;
 pub(crate) use directives::DIRECTIVES;
 pub(crate) use features::{declared_atoms, exists_at, since};
 pub use from_openmp::from_openmp;
-pub use loops::{LEVELS, Partition};
+pub use loops::{LAUNCH_SIZES, LEVELS, Partition};
 pub use to_openmp::to_openmp;

@@ -4,6 +4,24 @@ use super::{AccKind, AccLeaf};
 use crate::{Case, Clause, Construct, Dimension, Item, Keyword, Leaf, Part, Stmt, VarId};
 
 impl Construct {
+    /// The routine of §3.2 that the program calls in place of this directive.
+    pub fn runtime_routine(&self) -> Option<String> {
+        self.has_acc(AccKind::RuntimeCall).then_some(())?;
+        let name = match self.clauses.iter().find(|clause| !clause.items.is_empty()) {
+            Some(clause) if clause.acc_kind() == Some(AccKind::Device) => "update_device",
+            Some(clause) if clause.direction().is_some() => "update_self",
+            Some(clause) => clause.kind.name(),
+            None if self.has_acc(AccKind::Wait) => "wait",
+            None => "wait_all",
+        };
+        let ending = |kind, ending| if self.has_acc(kind) { ending } else { "" };
+        Some(format!(
+            "acc_{name}{}{}",
+            ending(AccKind::Finalize, "_finalize"),
+            ending(AccKind::Async, "_async")
+        ))
+    }
+
     /// Any construct of OpenACC, as one leaf of the core with all its clauses.
     pub(crate) fn acc_part(&self) -> Part<'_> {
         let (leaf, privates) = (self.outermost(), Vec::from_iter(self.sharing()));

@@ -12,8 +12,8 @@ pub(super) fn construct(
     construct: &Construct,
     block: fn(&mut Text, &Case, &[Stmt]),
 ) {
-    if construct.has_acc(AccKind::RuntimeCall) {
-        return text.line(&speller.runtime_call(construct));
+    if let Some(routine) = construct.runtime_routine() {
+        return text.line(&speller.runtime_call(&routine, construct));
     }
     text.directive(&speller.acc_directive(construct));
     let (leaf, body) = (construct.innermost(), &construct.body);
@@ -84,30 +84,18 @@ impl Speller<'_> {
     }
 
     /// The call that does what a stand-alone directive does (§3.2).
-    fn runtime_call(self, construct: &Construct) -> String {
+    fn runtime_call(self, routine: &str, construct: &Construct) -> String {
         let is_c = self.language.is_like_c();
         let queue = |text: String| if is_c { text } else { format!("int({text}, acc_handle_kind)") };
-        let listing =
-            construct.clauses.iter().find_map(|clause| Some((clause.acc_kind()?, clause.items.first()?)));
+        let mut arguments =
+            construct.items().next().map(|item| self.data_arguments(item)).unwrap_or_default();
         let awaited = construct.acc_clause(AccKind::Wait).and_then(|wait| wait.numbers().next());
-        let (mut name, mut arguments) = match listing {
-            None if awaited.is_none() => ("wait_all".to_owned(), Vec::new()),
-            None => ("wait".to_owned(), Vec::from_iter(awaited.map(|it| queue(it.to_string())))),
-            Some((AccKind::Device, item)) => ("update_device".into(), self.data_arguments(item)),
-            Some((AccKind::UpdateSelf | AccKind::Host, item)) => {
-                ("update_self".into(), self.data_arguments(item))
-            }
-            Some((kind, item)) => (kind.clause().kind.name().into(), self.data_arguments(item)),
-        };
-        if construct.has_acc(AccKind::Finalize) {
-            name += "_finalize";
-        }
+        arguments.extend(awaited.map(|it| queue(it.to_string())));
         if let Some(clause) = construct.acc_clause(AccKind::Async) {
-            name += "_async";
             let given = clause.argument.as_ref().map(|it| queue(self.case.expr_text(it, self.language)));
             arguments.push(given.unwrap_or("acc_async_noval".into()));
         }
-        let call = format!("acc_{name}({})", arguments.join(", "));
+        let call = format!("{routine}({})", arguments.join(", "));
         if is_c { call + ";" } else { format!("call {call}") }
     }
 

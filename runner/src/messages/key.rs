@@ -52,14 +52,21 @@ const REPLACEMENTS: &[(&str, &str)] = &[
     (r"\s+", " "),
 ];
 
-static PATTERNS: LazyLock<Vec<Regex>> =
-    LazyLock::new(|| REPLACEMENTS.iter().map(|(pattern, _)| Regex::new(pattern).unwrap()).collect());
-
-/// What the printers call procedures, types, mappers, locks, modules, depend objects, and the globals of a batch.
-static LONG_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:\b\w*_|\b)(?:(?:calc|work|type|mapper|lock|action|shared_)\d+|(?:in|out|inout|mutexinoutset|inoutset)_[a-z]\d+|[a-z]\d*_in_\d+)\w*|\b[a-z]\d+_(?:host|count)\b")
-        .unwrap()
-});
+/// Applied after those, and to stored keys as well.
+#[rustfmt::skip]
+const IN_ANY_KEY: &[(&str, &str)] = &[
+    // What the printers call procedures, types, mappers, locks, modules, depend objects, and the globals of a batch.
+    (r"(?i)(?:\b\w*_|\b)(?:(?:calc|work|type|mapper|lock|action|shared_)\d+|(?:in|out|inout|mutexinoutset|inoutset)_[a-z]\d+|[a-z]\d*_in_\d+)\w*|\b[a-z]\d+_(?:host|count)\b", "NAME"),
+    // The same in C++: mangled, a class that holds one, or qualified.
+    (r"\b_Z\w*?\d(?:calc|work|type)\d\w*|\b\w+_holder\b|(?:\b\w+::)+(?:NAME|[a-z]\b)", "NAME"),
+    // A batch's case is a reduced program's `main`.
+    (r"function 'main'", "function 'NAME'"),
+    // A parser that has lost its way names whatever comes next.
+    (r"^(expected .* before )'[^']+'(?: token)?", "$1'NAME'"),
+    (r"(Unexpected !\$(?:OMP|ACC) END )[A-Z ]+ statement", "${1}NAME statement"),
+    // GCC adds this to any error in a template.
+    (r" \[-Wtemplate-body\]", ""),
+];
 
 /// A named frame, as GCC prints it, and LLVM with and without its symbolizer.
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -84,18 +91,31 @@ static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
 static MESSAGE_NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(?:ftn|lib|NV[A-Z+]+-[A-Z])-\d+").unwrap());
 
+struct Replacements(Vec<(Regex, &'static str)>);
+
+impl Replacements {
+    fn new(rows: &[(&str, &'static str)]) -> Replacements {
+        Replacements(rows.iter().map(|&(pattern, with)| (Regex::new(pattern).unwrap(), with)).collect())
+    }
+
+    fn applied_to(&self, text: &str) -> String {
+        self.0
+            .iter()
+            .fold(text.into(), |text, (pattern, with)| pattern.replace_all(&text, *with).into_owned())
+    }
+}
+
 pub(super) fn normalise(text: &str) -> String {
-    let replace = |text: String, (pattern, (_, with)): (&Regex, &(&str, &str))| {
-        pattern.replace_all(&text, *with).into_owned()
-    };
+    static IN_A_MESSAGE: LazyLock<Replacements> = LazyLock::new(|| Replacements::new(REPLACEMENTS));
     let (number, text) = text.split_at(MESSAGE_NUMBER.find(text).map_or(0, |number| number.end()));
-    let key = PATTERNS.iter().zip(REPLACEMENTS).fold(text.to_owned(), replace);
+    let key = IN_A_MESSAGE.applied_to(text);
     format!("{number}{}", with_plain_names(&key)).trim().chars().take(MAX_LENGTH).collect()
 }
 
 /// Makes each name, with its subscripts and members, the one word `NAME`. It also brings a stored key up to date.
 pub fn with_plain_names(key: &str) -> String {
-    let key = LONG_NAME.replace_all(key, "NAME");
+    static IN_A_KEY: LazyLock<Replacements> = LazyLock::new(|| Replacements::new(IN_ANY_KEY));
+    let key = IN_A_KEY.applied_to(key);
     let (mut plain, mut rest) = (String::new(), &key[..]);
     while let Some((before, after)) = rest.split_once("NAME") {
         plain.extend([before, "NAME"]);
@@ -182,6 +202,13 @@ mod tests {
                 "Prototype doesn't match for '_gfortran_matmul_i4'",
                 "Prototype doesn't match for '_gfortran_matmul_r8'",
             ),
+            ("no declaration for '_ZL5work1iiRA5_A5_bRb'", "no declaration for 'work2'"),
+            ("'grid::x1_in_0' must be global", "'grid::x' must be global"),
+            ("'s1_in_0_holder::s1_in_0' is not mappable", "'s' is not mappable [-Wtemplate-body]"),
+            ("'x1_in_2_holder::omp_null' is unknown", "'x_holder::omp_null' is unknown"),
+            ("in enclosing function 'case_0'", "in enclosing function 'main'"),
+            ("expected ';' before '-' token", "expected ';' before 'otherwise'"),
+            ("Unexpected !$OMP END TARGET DATA statement", "Unexpected !$OMP END SECTIONS statement"),
             ("at /build/a/lib/Sema.cpp:12", "at ../lib/Sema.cpp:14"),
         ] {
             assert_eq!(normalise(one), normalise(other));
@@ -196,6 +223,7 @@ mod tests {
             "undefined reference to `log2'",
             "NVC++-S-0155: bad",
             "ftn-1747: bad",
+            "Undefined reference to '_ZNSt7complexIfEC2ERKS_IdE'",
         ] {
             assert_eq!(normalise(text), text);
         }

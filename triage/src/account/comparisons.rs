@@ -54,6 +54,13 @@ impl Finding {
         self.story.iter().flat_map(|story| &story.contrasts).cloned().collect()
     }
 
+    /// A sentence, and the lines that it leads up to.
+    pub(crate) fn cure(&self) -> Option<(String, &str)> {
+        let label = self.story.as_ref()?.cure.as_ref()?;
+        let diff = self.controls.iter().find(|control| control.change == *label)?.diff.as_ref()?;
+        Some((format!("The same compiler {} it after this change:", self.passes()), diff))
+    }
+
     fn translations(&self) -> Vec<String> {
         let is_translation = |it: &&TriedControl| {
             (it.scope.language, it.scope.model) != (self.scope.language, self.scope.model)

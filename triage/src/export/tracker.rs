@@ -149,7 +149,7 @@ fn as_plain_text(piece: &Piece) -> String {
         Piece::Code(language, text) if language == "sh" => {
             Vec::from_iter(text.lines().map(|line| format!("$ {line}"))).join("\n")
         }
-        Piece::Code(language, text) if language == "text" => indented(text),
+        Piece::Code(language, text) if language == "text" || language == "diff" => indented(text),
         Piece::Code(_, text) => text.trim_end().into(),
         Piece::Reasons(reasons) => bullets(reasons.iter().map(ToString::to_string).collect()),
         Piece::List(items) => bullets(items.clone()),

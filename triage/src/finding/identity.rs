@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use offuzz_grammar::{Case, Pattern};
+use offuzz_grammar::{Atom, Case, Pattern};
 use offuzz_oracle::{Cause, Failure, Outcome, Stage};
 use offuzz_runner::Variant;
 use regex::Regex;
@@ -86,6 +86,14 @@ impl Finding {
             && self.triggers.first().is_some_and(|first| need_other_clauses(&first.pattern, trigger))
     }
 
+    /// One assertion may catch a fault that needs C++, and another that does not.
+    fn crashes_on_another_language_than(&self, mark: &Mark) -> bool {
+        let needs_cxx = |trigger: &Pattern| trigger.atoms().into_iter().any(Atom::is_only_in_cxx);
+        let triggers = self.narrow_trigger().zip(mark.trigger.filter(|_| mark.is_fully_reduced));
+        self.failure.outcome == Outcome::Ice
+            && triggers.is_some_and(|(one, other)| needs_cxx(one) != needs_cxx(other))
+    }
+
     /// Whether the edit that cures this finding's program cures the other too, whatever their messages.
     fn shares_cure_with(&self, mark: &Mark) -> bool {
         let cures = [self.narrow_trigger(), mark.trigger.filter(|_| mark.is_fully_reduced)]
@@ -104,7 +112,7 @@ impl Finding {
                 _ => has_same_front_end,
             },
             // Two checks that a compiler trips over are two defects.
-            _ if are_named_crashes => failure.key == other.key,
+            _ if are_named_crashes || cure == Cure::DropMetadirective => failure.key == other.key,
             _ => {
                 let is_of_one_front_end =
                     failure.outcome == Outcome::Rejected && failure.cause != Cause::Unimplemented;
@@ -126,6 +134,7 @@ impl Finding {
         }
         let by_message = self.fails_to_build()
             && !VAGUE.is_match(&self.failure.key)
+            && !self.crashes_on_another_language_than(mark)
             && !mark.trigger.is_some_and(|trigger| self.refuses_other_clauses_than(trigger));
         let both_erratic = mark.is_erratic
             && self.confirmation.varies_by_build

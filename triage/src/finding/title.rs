@@ -83,6 +83,7 @@ impl Finding {
             }
             _ if exhausts_memory(failure) => "runs out of memory on",
             _ if finds_invalid_code(failure) => "produces invalid IR for",
+            _ if writes_invalid_ptx(failure) => "produces invalid PTX for",
             (Outcome::Ice, _) => "crashes on",
             (Outcome::Timeout, Stage::Run) => "hangs at run time with",
             (Outcome::Timeout, _) => "hangs on",
@@ -175,12 +176,18 @@ pub(crate) fn finds_invalid_code(failure: &Failure) -> bool {
         && !failure.message.contains("Stack dump")
 }
 
+/// Whether NVIDIA's assembler cannot read what the compiler gives it.
+pub(crate) fn writes_invalid_ptx(failure: &Failure) -> bool {
+    failure.outcome == Outcome::Rejected && failure.message.contains("Ptx assembly aborted due to errors")
+}
+
 /// The parts of the key that say something, in the message's own words: a key has placeholders for names and numbers.
 pub(crate) fn quotations(failure: &Failure) -> Vec<String> {
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b(NAME|N)\b").unwrap());
     let message = Vec::from_iter(failure.message.split_whitespace()).join(" ");
     let quoted = |part: &str| {
-        let pattern = PLACEHOLDER.replace_all(&regex::escape(part), r"[\w.]+").into_owned();
+        let pattern = regex::escape(part).replace("'NAME'", "'[^']+'");
+        let pattern = PLACEHOLDER.replace_all(&pattern, r"[\w.]+").into_owned();
         Some(Regex::new(&pattern).ok()?.find(&message)?.as_str().trim_end_matches('.').replace('`', "'"))
     };
     let parts = failure.key.split(" | ").map(|part| part.trim_start_matches("internal compiler error: "));
@@ -212,6 +219,8 @@ mod tests {
     fn a_quotation_has_the_message_s_names_and_numbers() {
         let twice = failure("'NAME' appears N times", "a.c:3:1: error: 'x' appears  2 times\n");
         assert_eq!(quotations(&twice), ["'x' appears 2 times"]);
+        let lost = failure("expected ';' before 'NAME'", "error: expected ';' before '-' token");
+        assert_eq!(quotations(&lost), ["expected ';' before '-'"]);
         assert!(quotations(&failure("'NAME' is private", "error: 'x' is shared")).is_empty());
         assert!(quotations(&failure("Stack dump | llvm::f", "Stack dump: llvm::f")).is_empty());
     }

@@ -6,7 +6,7 @@ use offuzz_runner::Variant;
 
 use super::reducing::shows;
 use super::{Defect, TriageJob};
-use crate::control::TriedControl;
+use crate::control::{TriedControl, short_diff};
 use crate::finding::lowest_failing_level;
 use crate::omission::{self, Effect, Omission};
 use crate::scope::Scope;
@@ -47,7 +47,8 @@ impl TriageJob<'_> {
             let showing =
                 program.show(Tester::new(self.executor, &shorter, level), &defect.failure, effort).await;
             let is_only_compiled = stage == Stage::Compile;
-            TriedControl { change, file, level, scope: Scope::from(variant), is_only_compiled, showing }
+            let scope = Scope::from(variant);
+            TriedControl { change, file, level, scope, is_only_compiled, diff: None, showing }
         };
         let (levels, most) = match defect.failure.outcome {
             Outcome::Timeout => (1, MOST_CONTROLS_OF_A_HANG),
@@ -93,7 +94,8 @@ impl TriageJob<'_> {
             let is_one_right =
                 tried.controls.iter().any(|earlier| earlier.showing.trial.outcome == Outcome::Pass);
             let stage = if is_one_right { last_stage } else { Stage::Run };
-            let result = attempt(control.label, Some(file.clone()), &changed, &variant, level, stage).await;
+            let mut result =
+                attempt(control.label, Some(file.clone()), &changed, &variant, level, stage).await;
             let pattern = Pattern { language, ..trigger.clone() };
             if language != trigger.language
                 && defect.progress == Progress::Complete
@@ -108,6 +110,9 @@ impl TriageJob<'_> {
             }
             let is_cure =
                 (language, model) == (trigger.language, case.model()) && result.showing.always_passes();
+            if is_cure && !control.change.is_told_by_label() {
+                result.diff = short_diff(&program.source, &changed.source);
+            }
             tried.controls.push(result);
             tried.files.push((file, changed.source.clone()));
             tried.cures.extend(is_cure.then_some(changed));
@@ -137,8 +142,11 @@ pub(super) async fn try_omissions(
             Ok(_) => tester.trial(Outcome::Built),
             Err(unbuilt) => tester.failed(unbuilt.failure),
         };
+        // A compiler may refuse what is illegal in the very words of the failure.
+        let is_refused_rightly =
+            failure.outcome == Outcome::Rejected && case.check(program.checked.language).is_err();
         let effect = match Showing::of(&[trial], failure) {
-            showing if showing.shows() => Effect::FailsAlike,
+            showing if showing.shows() && !is_refused_rightly => Effect::FailsAlike,
             showing if showing.always_passes() => Effect::Builds,
             _ => Effect::FailsOtherwise,
         };

@@ -3,7 +3,7 @@
 use offuzz_grammar::openacc::{AccKind, AccLeaf, LEVELS, Partition};
 use offuzz_grammar::{Case, Clause, ClauseKind, Construct, Leaf, Model, Stmt, Version};
 
-use super::{COMPUTE, add_clause, as_compute, is_level};
+use super::{COMPUTE, add_clause, as_compute};
 use crate::reduce::edit_kind::{EditKind, StmtId};
 use crate::reduce::editable_case::{Edit, EditableCase};
 use crate::reduce::size::{CLAUSE, OPERATION, STATEMENT};
@@ -125,7 +125,7 @@ fn other_compute(id: StmtId, leaf: AccLeaf) -> Edit {
 pub(crate) fn levels(editable: &EditableCase) -> Vec<Edit> {
     fn set_level(construct: &mut Construct, level: AccKind) {
         if construct.levels().next().is_some() {
-            construct.clauses.retain(|clause| !is_level(clause));
+            construct.clauses.retain(|clause| !clause.is_partition());
             construct.clauses.push(level.clause());
         }
     }
@@ -162,7 +162,7 @@ pub(crate) fn plainer_clauses(clause: &Clause) -> Vec<Clause> {
         Some(AccKind::Host) => listing(AccKind::UpdateSelf),
         Some(AccKind::Tile) => AccKind::Collapse.clause().with(clause.numbers().count() as i64),
         Some(AccKind::Auto) => AccKind::Seq.clause(),
-        Some(kind) if is_level(clause) => kind.clause(),
+        Some(kind) if clause.is_partition() => kind.clause(),
         Some(_) if clause.is(ClauseKind::Map) => listing(AccKind::Copy),
         _ => return Vec::new(),
     };

@@ -5,7 +5,7 @@ use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, Clause, Construct, Form, Keyword, Language, Leaf, Role, Stmt, Version};
 use offuzz_oracle::{Failure, Outcome, Stage};
 
-use super::{is_level, is_unwritten, runtime_routine};
+use super::is_unwritten;
 use crate::story::Reason;
 use crate::subject::{Part, Subject};
 use crate::vocabulary::standard;
@@ -68,7 +68,7 @@ impl Reasons<'_> {
                 format!("On {name}, `private` is the loop's, so a data clause may list the same variable");
             self.add(text, Some("3.3 §2.11"));
         }
-        if runtime_routine(construct).is_some() {
+        if construct.runtime_routine().is_some() {
             let text = format!("{standard} has {name}, with the arguments that it gets here");
             return self.add(text, Some(section_of_routine(construct)));
         }
@@ -94,7 +94,7 @@ impl Reasons<'_> {
         let case = &self.subject.checked.case;
         let is_for_flag = clause.listed().next().is_some_and(|id| case[id].role == Role::HostFlag);
         let Some(effect) = effect(construct, clause).filter(|_| !is_for_flag) else { return };
-        match runtime_routine(construct) {
+        match construct.runtime_routine() {
             Some(name) if !clause.items.is_empty() || clause.acc_kind() == Some(AccKind::Async) => {
                 self.add(format!("`{name}` {effect}"), Some(section_of_routine(construct)))
             }
@@ -122,12 +122,14 @@ impl Reasons<'_> {
                 "holds later work in its own queue back until the awaited work has ended"
             }
             AccLeaf::Wait => "holds the host back until the awaited work has ended",
-            AccLeaf::Loop if construct.clauses.iter().any(is_level) || construct.clauses.is_empty() => {
+            AccLeaf::Loop
+                if construct.clauses.iter().any(Clause::is_partition) || construct.clauses.is_empty() =>
+            {
                 "only decides who runs which iteration"
             }
             _ => return,
         };
-        match runtime_routine(construct) {
+        match construct.runtime_routine() {
             Some(name) => self.add(format!("`{name}` {effect}"), Some(section_of_routine(construct))),
             None => {
                 let section = Atom::directive(&[leaf], Language::C).section();

@@ -8,13 +8,10 @@ use crate::{Change, CheckedCase, Control};
 const MOST_CONTRASTS: usize = 3;
 
 pub(super) fn of(reduced: &CheckedCase, passing: &[&Control], outcome: Outcome) -> Vec<String> {
-    let has_finer = passing.iter().any(|control| control.change == Change::FeatureOut);
     let is_telling = |control: &&&Control| match control.change {
-        Change::TriggerOut => false,
         // Without a clause, other values are expected, and a compiler that ignores the clause gives them too.
         Change::ClauseDropped if outcome == Outcome::WrongAnswer => control.checked.agrees_with(reduced),
-        Change::ClauseDropped => !has_finer,
-        _ => true,
+        change => change.is_told_by_label(),
     };
     passing.iter().filter(is_telling).take(MOST_CONTRASTS).map(|control| wording(reduced, control)).collect()
 }
@@ -47,21 +44,6 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
         }
         (Change::OtherLanguage | Change::OtherModel, _) => format!("when written {label}"),
         (Change::OnHost, _) => "on the host, with a false `if` clause".into(),
-        (Change::FeatureOut, _) => match new_clause(reduced, &control.checked) {
-            Some(clause) => format!("{label}, as in `{clause}`"),
-            None => label.into(),
-        },
         _ => label.replace("without simd", "without `simd`"),
     }
-}
-
-/// The one clause that the control spells otherwise.
-fn new_clause(reduced: &CheckedCase, control: &CheckedCase) -> Option<String> {
-    let clauses = |checked: &CheckedCase| {
-        let clauses = checked.case.constructs().flat_map(|(_, construct)| &construct.clauses);
-        Vec::from_iter(clauses.map(|clause| checked.case.clause_text(clause, checked.language)))
-    };
-    let (old, mut new) = (clauses(reduced), clauses(control));
-    new.retain(|clause| !old.contains(clause));
-    new.pop().filter(|_| new.is_empty())
 }

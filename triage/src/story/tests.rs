@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::control::short_diff;
+use crate::vocabulary::standard;
 use crate::{Draft, Export, Finding, Writeup};
 
 fn folders() -> Vec<PathBuf> {
@@ -135,7 +137,7 @@ fn a_page_says_when_it_cites_another_version_than_the_program_s() {
         let cites_another =
             finding.reasons().iter().flat_map(|it| &it.section).any(|it| !it.starts_with(&version));
         assert_eq!(
-            ticket.contains(&format!("their counterparts in OpenMP {version}.")),
+            ticket.contains(&format!("their counterparts in {}.", standard(finding.version))),
             cites_another,
             "{ticket}"
         );
@@ -161,4 +163,34 @@ fn a_title_names_static_if_the_function_builds_without_it() {
     let story = finding.work_out_story(&program.checked);
     assert!(story.subjects[0].starts_with("`indirect` on a `static` function"), "{story:?}");
     assert!(story.contrasts.contains(&"without `static`".into()), "{story:?}");
+}
+
+#[test]
+fn a_title_keeps_the_feature_that_the_failure_needs() {
+    for (hash, feature) in [
+        ("c6650c9c", "a capture by reference"),
+        ("583038f4", "a recursive derived type"),
+        ("441f0807", "a reference in a clause"),
+        ("573618df", "`metadirective`"),
+        ("816beb9b", "invalid PTX"),
+    ] {
+        let title = retitled(&folder(hash)).title;
+        assert!(title.contains(feature), "{title}");
+    }
+}
+
+#[test]
+fn a_control_that_takes_out_a_feature_is_told_by_its_lines_or_not_at_all() {
+    let Draft { mut finding, program, .. } = Draft::read(&folder("441f0807")).unwrap();
+    let label = "without `std::array`";
+    assert_eq!(finding.cure(), None);
+    assert!(!finding.contrasts().contains(&label.into()));
+
+    let changed = program.source.replace("std::array<int, 1> a;", "int a[1];");
+    let control = finding.controls.iter_mut().find(|control| control.change == label).unwrap();
+    control.diff = short_diff(&program.source, &changed);
+    finding.story = Some(finding.work_out_story(&program.checked));
+    let page = finding.page(&program.source);
+    assert!(page.contains("compiles it after this change:") && page.contains("\n+  int a[1];\n"), "{page}");
+    assert_eq!(short_diff(&program.source, ""), None);
 }

@@ -6,6 +6,7 @@ use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, MapType};
 
 use crate::omission::{Effect, Omission, Omitted, without};
 use crate::openacc::is_unwritten;
+use crate::vocabulary::leaves_of;
 use crate::{CheckedCase, Control};
 
 /// The controls and omissions that were tried, by how they fared.
@@ -146,9 +147,4 @@ fn drops(controls: &[&Control], checked: &CheckedCase, construct: &Construct, cl
     let directive = Leaf::directive_name(&construct.leaves, checked.language);
     let label = format!("without {} on {directive}", checked.case.clause_text(clause, checked.language));
     controls.iter().any(|control| control.label == label)
-}
-
-pub(super) fn leaves_of(construct: &Construct) -> &[Leaf] {
-    let declared = construct.signature.as_ref().and_then(|signature| signature.directives.first());
-    &declared.unwrap_or(construct).leaves
 }

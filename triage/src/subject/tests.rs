@@ -139,7 +139,12 @@ fn only_a_control_that_adds_a_clause_shows_that_a_failure_needs_an_implicit_map(
     };
     let checked = CheckedCase::new(case(false, 2), Language::C).unwrap();
     let subject = Subject::of(&checked, &checked.as_trigger(), "", &Tried::default());
-    let feature = Feature { fact: Fact::Atom(Form::ImplicitMap.into()), name: String::new(), is_item: false };
+    let feature = Feature {
+        fact: Fact::Atom(Form::ImplicitMap.into()),
+        name: String::new(),
+        is_implied: false,
+        is_item: false,
+    };
     assert!(subject.lacks_only(&case(true, 2), &feature));
     assert!(!subject.lacks_only(&case(true, 3), &feature));
 }
@@ -151,7 +156,8 @@ fn an_empty_program_is_no_control() {
     let with = |body| Case { body, ..case.clone() }.tidied();
     let checked = CheckedCase::new(with(vec![set(x, 1)]), Language::C).unwrap();
     let subject = Subject::of(&checked, &checked.as_trigger(), "", &Tried::default());
-    let feature = Feature { fact: Fact::Element(Scalar::I8), name: String::new(), is_item: false };
+    let feature =
+        Feature { fact: Fact::Element(Scalar::I8), name: String::new(), is_implied: false, is_item: false };
     assert!(subject.lacks_only(&with(vec![set(n, 1)]), &feature));
     assert!(!subject.lacks_only(&with(Vec::new()), &feature));
 }

@@ -19,6 +19,8 @@ pub(crate) enum Cure {
     WidenInteger,
     /// Leave out a `simd` construct inside another.
     DropInnerSimd,
+    /// Write the directive that a metadirective selects. It cures many defects, which differ in their messages.
+    DropMetadirective,
     /// Leave out one of these modifiers, kinds of data or statements.
     DropFeature(AtomSet),
     /// Leave out one of these clauses, or one of these leaves of a directive.
@@ -57,6 +59,8 @@ impl Cure {
             && sites.iter().any(|site| has_simd(site) && site.inner.iter().any(has_simd))
         {
             Some(Cure::DropInnerSimd)
+        } else if stage == Stage::Compile && atoms.contains(&Atom::Clause(ClauseKind::When)) {
+            Some(Cure::DropMetadirective)
         } else if !features.is_empty() {
             Some(Cure::DropFeature(features))
         } else if !clauses.is_empty() {

@@ -44,16 +44,29 @@ impl Listed {
     fn is_pointer(&self) -> bool {
         matches!(self.kind, AccKind::Attach | AccKind::Detach)
     }
+
+    fn is_of_one_object_with(&self, other: &Listed) -> bool {
+        self.object == other.object && !self.is_pointer() && !other.is_pointer()
+    }
+
+    fn overlaps(&self, other: &Listed) -> bool {
+        self.is_of_one_object_with(other)
+            && other.cells.start < self.cells.end
+            && self.cells.start < other.cells.end
+    }
 }
 
 impl<'c> Machine<'c> {
     /// The items of the construct's data clauses, in their order. An argument that was not passed has none (§2.17.1).
     pub(super) fn listed(&mut self, construct: &'c Construct, frame: &Frame) -> Ran<Vec<Listed>> {
-        let mut listed = Vec::new();
+        let mut listed: Vec<Listed> = Vec::new();
         for clause in &construct.clauses {
             for item in clause.transfers() {
                 if !frame[item.place.variable].is_absent() {
-                    listed.push(self.list_item(clause, item, frame)?);
+                    let item = self.list_item(clause, item, frame)?;
+                    // What two names for one storage do on one directive is left to a later version (§1.18).
+                    require(!listed.iter().any(|earlier| earlier.overlaps(&item)), Rule::MappedTwice)?;
+                    listed.push(item);
                     continue;
                 }
                 let is_plain = item.place.is_variable() && item.section.is_empty();
@@ -142,7 +155,7 @@ impl<'c> Machine<'c> {
         let (mut held, mut fresh) = (Vec::new(), Vec::new());
         for item in items {
             if !item.is_pointer() {
-                // What two names for one storage do on one directive is left to a later version (§1.18).
+                // The clauses have no order, so none may find present what another has brought.
                 require(!fresh.contains(&item.object), Rule::MappedTwice)?;
                 let is_fresh = self.entry_of(item)?.is_none();
                 fresh.extend(is_fresh.then_some(item.object));
@@ -176,7 +189,7 @@ impl<'c> Machine<'c> {
                 return Ok(());
             }
             // The clauses have no order, so none of two may decide whether the last reference copies out.
-            let has_twin = held.iter().filter(|it| it.object == item.object && !it.is_pointer()).count() > 1;
+            let has_twin = held.iter().filter(|it| it.is_of_one_object_with(item)).count() > 1;
             require(
                 !has_twin || self.entry_of(item)?.is_some_and(|(_, is_last)| !is_last),
                 Rule::MappedTwice,
@@ -228,13 +241,9 @@ impl<'c> Machine<'c> {
         frame: &Frame,
     ) -> Ran {
         let listed = self.listed(construct, frame)?;
-        for (nth, item) in listed.iter().enumerate().filter(|(_, item)| !item.is_pointer()) {
-            // Implementations count a directive's items in one entry once, or each by itself.
-            let meets = |other: &Listed| {
-                let overlaps = other.cells.start < item.cells.end && item.cells.start < other.cells.end;
-                other.object == item.object && !other.is_pointer() && (overlaps || leaf != AccLeaf::Update)
-            };
-            require(!listed[..nth].iter().any(meets), Rule::MappedTwice)?;
+        // Implementations count a directive's items in one entry once, or each by itself.
+        for (nth, item) in listed.iter().enumerate().filter(|_| leaf != AccLeaf::Update) {
+            require(!listed[..nth].iter().any(|other| other.is_of_one_object_with(item)), Rule::MappedTwice)?;
         }
         match leaf {
             _ if !enabled => self.skip_items(&listed).map(drop),

@@ -1,6 +1,6 @@
 //! `loop` (§2.9) and `cache` (§2.10). Gangs are the core's teams, and workers and vector lanes alike are its lanes.
 
-use offuzz_grammar::openacc::{AccKind, Partition};
+use offuzz_grammar::openacc::{AccKind, LEVELS, Partition};
 use offuzz_grammar::{Construct, Leaf, Sharing};
 
 use crate::Rule;
@@ -52,11 +52,8 @@ impl<'c> Machine<'c> {
     }
 
     fn require_sizes(&mut self, nest: &'c Construct, frame: &Frame) -> Ran {
-        let levels = [AccKind::Gang, AccKind::Worker, AccKind::Vector].map(|level| nest.acc_clause(level));
-        levels
-            .into_iter()
-            .flatten()
-            .try_for_each(|level| self.positive(level.argument.as_ref(), frame).map(drop))
+        let mut levels = LEVELS.into_iter().filter_map(|level| nest.acc_clause(level));
+        levels.try_for_each(|level| self.positive(level.argument.as_ref(), frame).map(drop))
     }
 
     /// No iteration may count on what another has left in a private copy.

@@ -164,8 +164,13 @@ pub(super) fn exit_of_absent_data_before_3_1(side: Side) -> Program {
 
 pub(super) fn clause_order_decides_the_copy_out(side: Side) -> Program {
     let exit = || leaving([of(AccKind::Delete, PAIR)]);
-    let region = Data.stmt([of(Copy, PAIR), of(Present, PAIR.field(LEFT))], side.flaw(exit()));
+    let region = Data.stmt([of(Copy, PAIR.field(RIGHT)), of(Present, PAIR.field(LEFT))], side.flaw(exit()));
     structures([vec![entering([of(Copyin, PAIR)]), region], side.cure(exit())].concat()).version(Acc3_3)
+}
+
+pub(super) fn member_is_listed_beside_its_structure(side: Side) -> Program {
+    let region = Data.stmt([vec![of(Present, PAIR)], side.flaw(of(Copy, PAIR.field(LEFT)))].concat(), []);
+    structures([Data.stmt([of(Copyin, PAIR)], [region])]).version(Acc3_3)
 }
 
 pub(super) fn structure_is_updated_while_attached(side: Side) -> Program {

@@ -381,7 +381,8 @@ pairs! {
         pointers::{freed_while_mapped, attached_pointer_assigned, allocated_while_present_without_a_target};
     BaseNotPresent => pointers::{target_without_its_pointer};
     MappedTwice =>
-        openacc::{clause_order_decides_the_copy_out}
+        openacc::{clause_order_decides_the_copy_out,
+            member_is_listed_beside_its_structure}
         pointers::{one_array_by_two_names_at_once, pointers_exchanged_in_a_data_region,
         fortran_pointer_and_its_target_in_one_kernel};
     UnclearDescriptor =>

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use offuzz_grammar::pattern::{Fact, Site};
-use offuzz_grammar::{Atom, Leaf, Model, Pattern};
+use offuzz_grammar::pattern::{Fact, ItemShape, Site};
+use offuzz_grammar::{Atom, ClauseKind, Form, Leaf, Model, Pattern};
 
 use crate::files::{self, Kind};
 use crate::input::{self, Content};
 use crate::remark::{self, Mistakes, Remark};
 use crate::report::Reading;
-use crate::source::{self, BuildFlags, Construct, Source, SourceFile};
+use crate::source::{self, BuildFlags, Construct, Operand, Source, SourceFile};
 
 /// Sources, read as one project.
 pub struct Sources {
@@ -86,41 +86,80 @@ impl Sources {
     /// built is not known, and is taken to be as the pattern asks. Only the directives of `model` count.
     pub fn places_of(&self, pattern: &Pattern, model: Model) -> BTreeSet<Place> {
         let sources = self.sources.iter().filter(|source| pattern.is_about(source.language));
+        let types = sources.clone().flat_map(|source| &source.types);
+        let types = types.filter(|it| asks_only_for_type(pattern, &it.forms));
+        let types = types.map(|it| Place { file: it.path.to_path_buf(), line: it.line });
         let all = sources.flat_map(|source| {
             let outermost = source.constructs.iter().filter(|construct| construct.model == model);
             let constructs = Vec::from_iter(outermost.flat_map(Construct::flattened));
             holders(pattern, &constructs)
         });
-        all.map(|construct| Place { file: construct.path.to_path_buf(), line: construct.line }).collect()
+        all.map(|construct| Place { file: construct.path.to_path_buf(), line: construct.line })
+            .chain(types)
+            .collect()
     }
+}
+
+/// Such a defect needs no directive, so the definition of the type is its place.
+fn asks_only_for_type(pattern: &Pattern, forms: &[Form]) -> bool {
+    let has = |fact: &Fact| matches!(fact, Fact::Atom(Atom::Form(form)) if forms.contains(form));
+    pattern.sites.is_empty()
+        && pattern.anywhere.iter().copied().all(is_unknowable)
+        && matches!(&pattern.declares[..], [kind] if kind.iter().all(has))
+}
+
+/// A source does not show how it is built, nor how often and with what a procedure is called.
+fn is_unknowable(atom: Atom) -> bool {
+    atom.is_of_build() || matches!(atom, Atom::Form(Form::SeveralCalls | Form::OtherShapes))
 }
 
 /// Of the constructs that together hold the pattern, those that fit its most telling site.
 fn holders<'a>(pattern: &Pattern, constructs: &[&'a Construct]) -> Vec<&'a Construct> {
     let anywhere =
-        pattern.anywhere.iter().filter(|atom| !atom.is_of_build()).map(|&atom| vec![Fact::Atom(atom)]);
+        pattern.anywhere.iter().filter(|&&atom| !is_unknowable(atom)).map(|&atom| vec![Fact::Atom(atom)]);
     let loose =
         anywhere.chain(pattern.declares.iter().cloned()).map(|facts| Site { facts, ..Site::default() });
-    let sites = Vec::from_iter(pattern.sites.iter().flat_map(without_host_procedure).chain(loose));
-    let Some(telling) = (0..sites.len()).rev().max_by_key(|&index| weight(&sites[index])) else {
+    // Each site, with the index of the host's procedure that it stands in.
+    let mut sites = Vec::new();
+    for (index, site) in pattern.sites.iter().enumerate() {
+        let procedure = (site.directives.with == [Leaf::HostCall]).then_some(index);
+        sites.extend(without_host_procedure(site).into_iter().map(|site| (site, procedure)));
+    }
+    sites.extend(loose.map(|site| (site, None)));
+    let Some(telling) = (0..sites.len()).rev().max_by_key(|&index| weight(&sites[index].0)) else {
         return Vec::new();
     };
-    let fits = Vec::from_iter(sites.iter().map(|site| fits_among(site, constructs)));
-    // Reduced programs have few variables, so what a trigger's sites list is as a rule one and the same.
-    let is_joined =
-        |fit: &&Fit| fits.iter().all(|others| others.iter().any(|other| fit.joined(other).is_some()));
+    let fits = Vec::from_iter(sites.iter().map(|(site, _)| fits_among(site, constructs)));
+    // Reduced programs have few variables, so what a trigger's sites list is as a rule one and the same. Only a
+    // procedure knows it by another name than its caller.
+    let is_joined = |fit: &&Fit| {
+        sites.iter().zip(&fits).all(|((_, procedure), others)| {
+            others.iter().any(|other| *procedure != sites[telling].1 || fit.joined(other).is_some())
+        })
+    };
     fits[telling].iter().filter(is_joined).map(|fit| fit.construct).collect()
 }
 
-/// All of a source's code is in some procedure. If that is a lambda, a template or a method, its directives say so.
+/// All of a source's code is in some procedure. If that is a lambda, a template or a method, or has an adjustable array,
+/// its directives say so.
 fn without_host_procedure(site: &Site) -> Vec<Site> {
-    if site.directives.with != [Leaf::HostCall] || site.inner.is_empty() {
+    if site.directives.with != [Leaf::HostCall] {
         return vec![site.clone()];
     }
-    let kept = site.facts.iter().copied().filter(|fact| fact.atom().is_some_and(Atom::is_only_in_cxx));
+    if site.inner.is_empty() {
+        let is_telling = site.facts.iter().any(|fact| !fact.atom().is_some_and(is_unknowable));
+        return Vec::from_iter(is_telling.then(|| Site { facts: site.facts.clone(), ..Site::default() }));
+    }
+    let is_shown = |atom: Atom| atom.is_only_in_cxx() || atom == Form::AdjustableArray.into();
+    let kept = site.facts.iter().copied().filter(|fact| fact.atom().is_some_and(is_shown));
     let with_those =
         |inner: Site| Site { facts: inner.facts.iter().copied().chain(kept.clone()).collect(), ..inner };
     site.inner.iter().flat_map(without_host_procedure).map(with_those).collect()
+}
+
+/// Whether it stands for a procedure that device code calls and that no directive declares.
+fn is_callee(site: &Site) -> bool {
+    site.directives.with == [Leaf::Call]
 }
 
 fn weight(site: &Site) -> (bool, usize) {
@@ -130,13 +169,18 @@ fn weight(site: &Site) -> (bool, usize) {
 }
 
 fn fits_among<'a>(site: &Site, constructs: &[&'a Construct]) -> Vec<Fit<'a>> {
-    let is_offloaded = |it: &&&Construct| {
-        (it.is_on_device || it.moves_data() || it.model == Model::OpenAcc) && !it.leaves.is_empty()
-    };
-    let admitted = constructs.iter().filter(is_offloaded).filter(|it| site.directives.admit(it.leaves));
+    // A compiler reads a metadirective alike wherever it stands.
+    let is_metadirective = site.facts.contains(&Fact::clause(ClauseKind::When));
+    let is_offloaded = |it: &Construct| it.is_on_device || it.moves_data() || it.model == Model::OpenAcc;
+    // Lambdas and destructors run without a call by name, so their facts alone show them.
+    let is_of_cxx = site.facts.iter().any(|fact| fact.atom().is_some_and(Atom::is_only_in_cxx));
+    let admitted = constructs.iter().filter(|it| !it.leaves.is_empty()).filter(|it| match is_callee(site) {
+        true => it.is_on_device && (is_of_cxx || it.calls_undeclared_procedure()),
+        false => (is_metadirective || is_offloaded(it)) && site.directives.admit(it.leaves),
+    });
     let mut fits = Vec::from_iter(admitted.flat_map(|construct| fits_of(site, construct)));
     // A fact of code holds for every construct around that code.
-    if site.directives.with.is_empty() && site.items.is_empty() {
+    if (site.directives.with.is_empty() || is_callee(site)) && site.items.is_empty() {
         let all = fits.clone();
         let holds_another = |fit: &Fit| {
             let inside = fit.construct.flattened();
@@ -147,13 +191,28 @@ fn fits_among<'a>(site: &Site, constructs: &[&'a Construct]) -> Vec<Fit<'a>> {
     fits
 }
 
+/// A device has its own constants and global scalars, so an item for what a kernel takes in must ask for them.
+fn operand_fits(item: &ItemShape, operand: &Operand) -> bool {
+    let is_unasked = |form: Form| {
+        let fact = Fact::Atom(form.into());
+        operand.facts.contains(&fact) && item.facts().all(|asked| asked != fact)
+    };
+    item.fits(&operand.facts)
+        && !(operand.listings.is_empty() && is_unasked(Form::NamedConstant))
+        && !(item.facts().any(|asked| asked == Fact::Unlisted) && is_unasked(Form::GlobalVariable))
+}
+
 fn fits_of<'a>(site: &Site, construct: &'a Construct) -> Vec<Fit<'a>> {
-    let fitting = |item: &offuzz_grammar::pattern::ItemShape| {
-        let operands = construct.operands.iter().filter(|operand| item.fits(&operand.facts));
+    let fitting = |item: &ItemShape| {
+        let operands = construct.operands.iter().filter(|operand| operand_fits(item, operand));
         BTreeSet::from_iter(operands.map(|operand| &operand.name[..]))
     };
     let names = Vec::from_iter(site.items.iter().map(fitting));
-    if names.iter().any(BTreeSet::is_empty) || !site.facts.iter().all(|&fact| construct.has(fact)) {
+    let holds = |&fact: &Fact| {
+        fact.atom().is_some_and(is_unknowable)
+            || if is_callee(site) { construct.has_itself(fact) } else { construct.has(fact) }
+    };
+    if names.iter().any(BTreeSet::is_empty) || !site.facts.iter().all(holds) {
         return Vec::new();
     }
     let variables = (!names.is_empty()).then(|| names.into_iter().flatten().collect());
@@ -161,6 +220,7 @@ fn fits_of<'a>(site: &Site, construct: &'a Construct) -> Vec<Fit<'a>> {
     for inner in &site.inner {
         // The tree has a procedure as a construct inside its caller. A source has its facts on the caller.
         let inner_fits = match inner.directives.with.first() {
+            Some(Leaf::Call) => fits_among(inner, &inside),
             Some(leaf) if leaf.is_procedure() => Vec::from_iter(
                 inside.iter().filter(|it| it.makes_calls()).flat_map(|caller| fits_of(inner, caller)),
             ),

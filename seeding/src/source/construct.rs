@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use offuzz_grammar::pattern::{Fact, ItemShape, Site};
-use offuzz_grammar::{Atom, AtomSet, ClauseKind as Kind, Leaf, Model};
+use offuzz_grammar::{Atom, AtomSet, ClauseKind as Kind, Form, Language, Leaf, Model};
 
 use super::scope::ProcedureId;
 use crate::vocabulary::{self, Id, id_of};
@@ -20,6 +20,8 @@ pub(crate) struct Construct {
     pub model: Model,
     /// Those of its directive and its clauses, also where they are not generated.
     pub(super) ids: BTreeSet<Id>,
+    /// Those of the C++ function or lambda that it stands in.
+    pub(super) ids_of_holder: Vec<Id>,
     /// Of its clauses and its loops.
     pub(super) facts: HashSet<Fact>,
     pub(super) code: Code,
@@ -35,6 +37,13 @@ pub(crate) struct Construct {
 pub(super) struct Code {
     pub facts: HashSet<Fact>,
     pub calls: BTreeSet<ProcedureId>,
+}
+
+/// The definition of a structure or a derived type, with the forms that a variable of it has.
+pub(crate) struct DefinedType {
+    pub path: Arc<Path>,
+    pub line: usize,
+    pub forms: Vec<Form>,
 }
 
 /// A variable that a construct lists or uses.
@@ -54,8 +63,14 @@ pub(crate) struct Operand {
 }
 
 impl Construct {
-    /// Whether it has the fact itself, or code inside it has.
+    /// Whether it has the fact itself, or the procedure that it stands in has.
     pub(crate) fn has(&self, fact: Fact) -> bool {
+        self.has_itself(fact)
+            || fact.atom().and_then(id_of).is_some_and(|id| self.ids_of_holder.contains(&id))
+    }
+
+    /// Code inside it counts too.
+    pub(crate) fn has_itself(&self, fact: Fact) -> bool {
         let fact = if let Fact::Uses(atom) = fact { Fact::Atom(atom) } else { fact };
         self.facts.contains(&fact)
             || fact.atom().and_then(id_of).is_some_and(|id| self.ids.contains(id))
@@ -76,6 +91,10 @@ impl Construct {
         !self.code.calls.is_empty()
     }
 
+    pub(crate) fn calls_undeclared_procedure(&self) -> bool {
+        self.code.facts.contains(&Fact::Atom(Atom::directive(&[Leaf::Call], Language::C)))
+    }
+
     pub(crate) fn moves_data(&self) -> bool {
         self.leaves.first().is_some_and(|leaf| leaf.moves_data_only())
     }
@@ -92,7 +111,8 @@ impl Construct {
 
     /// Those of its atoms, without the constructs inside it.
     pub(crate) fn ids(&self) -> BTreeSet<Id> {
-        self.features().into_iter().filter_map(id_of).chain(self.ids.iter().copied()).collect()
+        let written = self.ids.iter().chain(&self.ids_of_holder).copied();
+        self.features().into_iter().filter_map(id_of).chain(written).collect()
     }
 
     /// What a seeded case should have. Sites are equal whatever the order of their clauses, and what a block repeats, it

@@ -37,7 +37,7 @@ use rayon::prelude::*;
 
 use crate::remark::Remark;
 use crate::vocabulary::Id;
-pub(crate) use construct::{Construct, Operand};
+pub(crate) use construct::{Construct, DefinedType, Operand};
 pub(crate) use prepared::Counts;
 
 /// Trees are walked by recursion.
@@ -64,6 +64,7 @@ pub(crate) struct Source {
     has_openacc: bool,
     /// The outermost ones.
     pub constructs: Vec<Construct>,
+    pub types: Vec<DefinedType>,
     pub counts: Counts,
     pub remarks: Vec<Remark>,
 }
@@ -148,10 +149,10 @@ fn read_in(
         .into_par_iter()
         .map(|index| describe::unit(&project, &files[index], &views[index], model))
         .collect();
-    sources
-        .iter_mut()
-        .zip(calls::followed(&described))
-        .for_each(|(source, constructs)| source.constructs = constructs);
+    let followed = calls::followed(&described);
+    for ((source, constructs), described) in sources.iter_mut().zip(followed).zip(described) {
+        (source.constructs, source.types) = (constructs, described.types);
+    }
     Ok(sources)
 }
 

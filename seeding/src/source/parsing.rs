@@ -72,6 +72,7 @@ pub(super) fn parse(
         return Err(on_line(offset, &text));
     }
     let mut unit = walk.unit;
+    unit.records.values_mut().for_each(|record| record.line = prepared.line_at(record.offset));
     unit.steps.splice(..0, prepared.constants.into_iter().map(Step::Declare));
     remarks.extend(prepared.warnings.into_iter().map(|(line, text)| match line {
         Some(line) => Remark::on_line(&file.path, line, text),
@@ -80,7 +81,17 @@ pub(super) fn parse(
     let is_cxx = language == Language::C
         && ["cc", "cpp", "cxx", "C", "hh", "hpp", "hxx"].iter().any(|it| file.has_extension(it));
     let language = if is_cxx { Language::Cxx } else { language };
-    Ok((unit, Source { language, has_openacc, constructs: Vec::new(), counts: prepared.counts, remarks }))
+    Ok((
+        unit,
+        Source {
+            language,
+            has_openacc,
+            constructs: Vec::new(),
+            types: Vec::new(),
+            counts: prepared.counts,
+            remarks,
+        },
+    ))
 }
 
 /// Those of one model, in the order of their offsets.

@@ -38,6 +38,11 @@ pub(super) struct Record {
     pub fields: Vec<Variable>,
     pub base: Option<String>,
     pub is_union: bool,
+    /// Whether C++ gives a member a default value.
+    pub has_initialiser: bool,
+    /// Where it is defined, in the prepared code and in the file.
+    pub offset: usize,
+    pub line: usize,
 }
 
 #[derive(Clone, Default)]
@@ -136,6 +141,8 @@ pub(super) struct Directive {
 
     /// Its own, without those of its clauses.
     pub ids: Vec<Id>,
+    /// Those of the C++ function or lambda that it stands in.
+    pub ids_of_holder: Vec<Id>,
     /// The tokens in brackets right after its name.
     pub argument: Vec<String>,
     pub clauses: Vec<Clause>,
@@ -258,6 +265,16 @@ impl Expr {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The reference up to each member that it selects, from the variable on, and then all of it.
+    pub(super) fn levels(&self) -> Vec<&Expr> {
+        let mut part = self;
+        while let Expr::Index(base, _) | Expr::Call(base, _) = part {
+            part = base;
+        }
+        let outer = if let Expr::Member(base, _) = part { base.levels() } else { Vec::new() };
+        [outer, vec![self]].concat()
     }
 
     pub(super) fn range(&self) -> Option<&[Option<Expr>]> {

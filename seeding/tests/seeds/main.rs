@@ -2,6 +2,7 @@
 
 mod cases;
 mod lists;
+mod near;
 mod openacc;
 mod sources;
 mod stored;

@@ -3,9 +3,9 @@
 use offuzz_grammar::{Atom, ClauseKind, Form, Leaf, SyntaxForm};
 use tree_sitter::Node;
 
-use super::cxx_declarations::Declarations;
+use super::cxx_declarations::{self, Declarations};
 use super::cxx_syntax::{
-    below, callees, declarator, has_keyword, is_callable, is_template, parameters, text,
+    below, callees, declarator, has_keyword, is_callable, is_reference, is_template, parameters, text,
 };
 use crate::source::held;
 use crate::source::walk::{Walk, child, children, fields};
@@ -33,9 +33,13 @@ pub(super) fn describe_directives(walk: &mut Walk, root: Node) {
         };
         let mut atoms = match holder.kind() {
             "lambda_expression" => [lambda_atoms(code, holder), vec![Form::TargetInLambda.into()]].concat(),
-            _ => function_atoms(code, holder),
+            _ => [function_atoms(code, holder), cxx_declarations::function(holder)].concat(),
         };
         atoms.extend(atoms.contains(&SyntaxForm::Method.into()).then_some(Atom::Form(Form::TargetInMethod)));
+        let mut items = directive.clauses.iter().flat_map(|clause| &clause.items);
+        let names_this = items.any(|item| item.text == "*this" || item.text.starts_with("this->"));
+        atoms.extend(names_this.then_some(Atom::from(SyntaxForm::ExplicitThis)));
+        directive.ids_of_holder.extend(atoms.drain(..).filter_map(id_of));
         for callee in statement.filter(|_| directive.is(Leaf::Target)).into_iter().flat_map(callees) {
             let name = text(code, callee);
             let calls = calls.get_or_insert_with(|| below(root, "call_expression"));
@@ -99,15 +103,19 @@ pub(super) fn lambda_atoms(code: &str, lambda: Node) -> Vec<Atom> {
         (is_copied, Form::CaptureByCopy),
         // What a kernel's closure copies and then subscripts is a pointer, as a rule.
         (
-            is_copied && !has(|it| it == "&") && !below(lambda, "subscript_expression").is_empty(),
+            is_copied && !has(|it| it == "&") && !below(lambda, "subscript_expression").is_empty()
+                || has(|it| it.replace(' ', "").contains("=&")),
             Form::CapturedPointer,
         ),
         (has(|it| it.starts_with('&')), Form::CaptureByReference),
         (has(|it| it.trim_start_matches('*') == "this"), Form::CapturedThis),
         (is_generic, Form::GenericLambda),
     ]);
-    let syntax_forms =
-        held([(true, SyntaxForm::Lambda), (has(|it| matches!(it, "=" | "&")), SyntaxForm::DefaultCapture)]);
+    let syntax_forms = held([
+        (true, SyntaxForm::Lambda),
+        (has(|it| matches!(it, "=" | "&")), SyntaxForm::DefaultCapture),
+        (is_generic, SyntaxForm::Deduced),
+    ]);
     syntax_forms.map(Atom::SyntaxForm).chain(forms.map(Atom::Form)).collect()
 }
 
@@ -119,11 +127,17 @@ pub(super) fn function_atoms(code: &str, function: Node) -> Vec<Atom> {
     let has_keyword = |keyword| has_keyword(code, function, keyword);
     let is_method =
         is_in_class && !has_keyword("static") || name.is_some_and(|it| it.kind() == "qualified_identifier");
-    let has_reference = parameters(function).iter().any(|&it| child(it, "reference_declarator").is_some());
+    let has_reference = parameters(function).iter().any(|&it| is_reference(it));
+    let spelling = name.map_or("", |it| text(code, it));
+    let is_untyped =
+        is_method && function.child_by_field_name("type").is_none() && !spelling.contains("operator");
     let syntax_forms = held([
         (is_method, SyntaxForm::Method),
         (is_method && text(code, function).contains("this->"), SyntaxForm::ExplicitThis),
-        (name.is_some_and(|it| text(code, it).contains("operator")), SyntaxForm::CallOperator),
+        (spelling.contains("operator"), SyntaxForm::CallOperator),
+        (is_untyped, SyntaxForm::FunctionObject),
+        (is_untyped && !spelling.contains('~'), SyntaxForm::InConstructor),
+        (is_untyped && spelling.contains('~'), SyntaxForm::InDestructor),
         (is_in_class && has_keyword("static"), SyntaxForm::StaticMethod),
         (has_keyword("constexpr"), SyntaxForm::ConstexprFunction),
     ]);

@@ -7,7 +7,7 @@ use offuzz_grammar::{Atom, AtomSet, Form, SyntaxForm};
 use tree_sitter::Node;
 
 use super::cxx_syntax::{
-    ancestors, below, declarator, has_keyword, is_callable, is_template, parameters, text,
+    ancestors, below, declarator, has_keyword, is_callable, is_reference, is_template, parameters, text,
 };
 use crate::source::held;
 use crate::source::walk::{child, children, fields};
@@ -63,6 +63,15 @@ impl<'t> Declarations<'t> {
         let lists_reference = waiting.iter().any(|&it| is_reference(it));
         let forms = held([(lists_member, Form::ThisInClause), (lists_reference, Form::ReferenceInClause)]);
         let (mut atoms, mut seen) = (AtomSet::from_iter(forms.map(Atom::Form)), HashSet::new());
+        // The device runs the destructor of an object that the block declares.
+        let locals = block.into_iter().flat_map(|block| below(block, "declaration"));
+        let is_object =
+            |local: &Node| !is_reference(*local) && below(*local, "pointer_declarator").is_empty();
+        let mut classes =
+            locals.filter(is_object).filter_map(|it| self.class_named(it.child_by_field_name("type")?));
+        if classes.any(|class| self.class(class).contains(&SyntaxForm::Destructor.into())) {
+            atoms.extend([SyntaxForm::FunctionObject, SyntaxForm::InDestructor].map(Atom::from));
+        }
         // Inside a method, the kernel uses the method's class.
         let class = block.and_then(|block| ancestors(block).find(|it| CLASSES.contains(&it.kind())));
         waiting.extend(class.into_iter().chain(block));
@@ -183,7 +192,7 @@ impl<'t> Declarations<'t> {
     }
 }
 
-fn function(function: Node) -> Vec<Atom> {
+pub(super) fn function(function: Node) -> Vec<Atom> {
     let list = function
         .parent()
         .filter(|_| is_template(function))
@@ -205,13 +214,6 @@ fn innermost_name(declarator: Node) -> Node {
         labelled.or_else(|| outer.named_child(0).filter(|_| is_unlabelled))
     }
     std::iter::successors(Some(declarator), inner).last().unwrap_or(declarator)
-}
-
-fn is_reference(variable: Node) -> bool {
-    let declarators = fields(variable, "declarator").into_iter();
-    declarators
-        .flat_map(|it| below(it, "reference_declarator"))
-        .any(|it| child(it, "structured_binding_declarator").is_none())
 }
 
 fn is_in_namespace(declaration: Node) -> bool {

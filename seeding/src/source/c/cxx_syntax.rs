@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::source::walk::{children, fields};
+use crate::source::walk::{child, children, fields};
 
 pub(super) fn is_callable(node: &Node) -> bool {
     matches!(node.kind(), "function_definition" | "lambda_expression")
@@ -10,6 +10,13 @@ pub(super) fn is_callable(node: &Node) -> bool {
 
 pub(super) fn is_template(function: Node) -> bool {
     function.parent().is_some_and(|outer| outer.kind() == "template_declaration")
+}
+
+pub(super) fn is_reference(variable: Node) -> bool {
+    let declarators = fields(variable, "declarator").into_iter();
+    declarators
+        .flat_map(|it| below(it, "reference_declarator"))
+        .any(|it| child(it, "structured_binding_declarator").is_none())
 }
 
 /// The one that has the parameters.

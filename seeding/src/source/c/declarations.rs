@@ -3,6 +3,7 @@
 use offuzz_grammar::{Form, Scalar, SyntaxForm};
 use tree_sitter::Node;
 
+use super::cxx_syntax::has_keyword;
 use super::preprocessor::{COMPLEX_DOUBLE, COMPLEX_FLOAT};
 use super::{attachment, body, expression, inner};
 use crate::source::syntax::{Attribute, Expr, Procedure, Record, Step, Type, Variable, in_scope};
@@ -160,10 +161,19 @@ fn record(walk: &mut Walk, node: Node, steps: &mut Vec<Step>) -> String {
         name => name.into(),
     };
     let Some(members) = node.child_by_field_name("body") else { return name };
+    let has_initialiser = children(members).into_iter().any(|member| {
+        member.child_by_field_name("default_value").is_some() && !has_keyword(walk.code, member, "static")
+    });
     let members = inner(walk, members);
     let base = child(node, "base_class_clause").and_then(|bases| children(bases).pop());
     let base = base.map(|base| plain_name(walk.text(base)).into());
-    let mut record = Record { fields: Vec::new(), base, is_union: node.kind() == "union_specifier" };
+    let mut record = Record {
+        base,
+        is_union: node.kind() == "union_specifier",
+        has_initialiser,
+        offset: node.start_byte(),
+        ..Record::default()
+    };
     for step in in_scope(&members) {
         match step {
             Step::Declare(field) => record.fields.push(field.clone()),

@@ -99,6 +99,8 @@ impl Preprocessor<'_> {
                 ["double", "_Complex" | "complex"] | ["_Complex" | "complex", "double"] => {
                     (COMPLEX_DOUBLE, 2)
                 }
+                // tree-sitter takes a function's body that has only an empty block for an initialiser.
+                ["{", "}"] if self.follows_directive() => ("{;}", 2),
                 [text, _] if text.ends_with('"') => ("\"\"", 1),
                 [text, _] => (text, 1),
             };
@@ -108,6 +110,10 @@ impl Preprocessor<'_> {
             rest = &rest[length..];
         }
         self.prepared.code.push('\n');
+    }
+
+    fn follows_directive(&self) -> bool {
+        self.prepared.pragmas.last().is_some_and(|it| self.prepared.code[it.offset..].trim_start().is_empty())
     }
 
     /// The length of a macro's call that stands for whole statements, and so has no semicolon.

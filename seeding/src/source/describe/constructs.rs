@@ -111,6 +111,7 @@ impl<'a> Describer<'a> {
             leaves: directive.leaves,
             model: self.model,
             ids: directive.ids.iter().chain(of_clauses).copied().collect(),
+            ids_of_holder: directive.ids_of_holder.clone(),
             facts: facts.into_iter().chain(forms.map(|form| Fact::Atom(form.into()))).collect(),
             code: Code::default(),
             operands: Vec::new(),

@@ -11,7 +11,7 @@ use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, Form, Language, Leaf, Model, SyntaxForm};
 
 use super::SourceFile;
-use super::construct::{Code, Construct, Operand};
+use super::construct::{Code, Construct, DefinedType, Operand};
 use super::imports::View;
 use super::scope::{Binding, Home, Project, Scope, declared};
 use super::syntax::{Attachment, Attribute, Procedure, Step, Unit, Variable};
@@ -24,6 +24,7 @@ pub(super) struct Described {
     pub procedures: Vec<Body>,
     /// What stands outside them.
     pub outside: Body,
+    pub types: Vec<DefinedType>,
 }
 
 #[derive(Default)]
@@ -86,7 +87,16 @@ pub(super) fn unit(project: &Project, file: &SourceFile, view: &View, model: Mod
     };
     describer.steps(&unit.steps);
     let outside = std::mem::take(&mut describer.body);
-    Described { procedures: unit.procedures.iter().map(|it| describer.procedure(it)).collect(), outside }
+    let types = Vec::from_iter(unit.records.iter().map(|(name, record)| DefinedType {
+        path: file.path.clone(),
+        line: record.line,
+        forms: describer.structure_forms((name, record), false, false),
+    }));
+    Described {
+        procedures: unit.procedures.iter().map(|it| describer.procedure(it)).collect(),
+        outside,
+        types,
+    }
 }
 
 impl<'a> Describer<'a> {

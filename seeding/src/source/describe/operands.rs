@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use offuzz_grammar::pattern::Fact;
-use offuzz_grammar::{Atom, ClauseKind as Kind, Form, Keyword, Language, Leaf};
+use offuzz_grammar::{Atom, ClauseKind as Kind, Form, Keyword, Language, Leaf, SyntaxForm};
 
 use super::{Describer, Open};
 use crate::source::construct::Operand;
@@ -31,8 +31,16 @@ impl Describer<'_> {
                 forms.extend(
                     (clause.kind == Some(Kind::Map) && !mapped.insert(text)).then_some(Form::MapTwice),
                 );
-                let features = self.scope.binding(name).filter(|_| clause.kind != Some(Kind::Depend));
-                let features = features.map(|binding| self.features_in_kernel(binding)).unwrap_or_default();
+                let binding = self.scope.binding(name).filter(|_| clause.kind != Some(Kind::Depend));
+                let mut features =
+                    binding.map(|binding| self.features_in_kernel(binding)).unwrap_or_default();
+                features.extend(self.pointee_forms(expr).into_iter().map(Atom::Form));
+                if text == "*this" {
+                    features.extend([Atom::from(Form::Record), SyntaxForm::ExplicitThis.into()]);
+                }
+                if let Some(binding) = binding {
+                    self.note_listing(binding, clause, expr, &forms);
+                }
                 let operand = open.operands.entry(name.into()).or_default();
                 operand.clauses.extend(clause.kind.map(Some));
                 operand.listings.insert(format!("{} {text}", clause.ids.join(" ")));
@@ -43,6 +51,36 @@ impl Describer<'_> {
                 open.construct.facts.extend(forms.into_iter().map(of).chain(features.map(Fact::Atom)));
             }
         }
+    }
+
+    /// What a list item means for other constructs that name its variable.
+    fn note_listing(&mut self, binding: Binding, clause: &Clause, item: &Expr, forms: &[Form]) {
+        let attached = [Form::AttachLater, Form::Member].map(Atom::Form);
+        if forms.contains(&Form::AttachLater) {
+            let lifetime = self.lifetimes.entry(binding.variable).or_default();
+            lifetime.retain(|atom| !attached.contains(atom));
+            lifetime.extend(attached);
+        }
+        // A kernel takes in what a construct inside it lists, unless that needs no value.
+        if let Some(kernel) = self.kernel().filter(|_| !clause.is(Kind::Private))
+            && binding.level <= self.open[kernel].level
+        {
+            let facts = self.type_facts(item);
+            self.open[kernel].operands.entry(binding.variable.name.clone()).or_default().facts.extend(facts);
+        }
+    }
+
+    /// Only its subscripts show that a pointer of C leads to an array of structures, and not to one.
+    fn pointee_forms(&self, item: &Expr) -> Vec<Form> {
+        let variable = item.levels()[0];
+        let shape = self.scope.designated(variable).map(|it| self.scope.shape(it)).unwrap_or_default();
+        let is_beyond_first = |subscript: &Expr| match subscript.range() {
+            Some([_, Some(length), ..]) => self.scope.constant(length).is_none_or(|length| length > 1),
+            _ => self.scope.constant(subscript) != Some(0),
+        };
+        let is_array = shape.pointers > 0 && variable.subscripts().into_iter().any(is_beyond_first);
+        let Some(record) = shape.record.filter(|_| is_array) else { return Vec::new() };
+        [self.structure_forms(record, true, false), vec![Form::DynamicArray]].concat()
     }
 
     fn listing_forms(
@@ -79,6 +117,7 @@ impl Describer<'_> {
         let is_sized = variable.is_some_and(|it| it.is_indirect() || self.has_computed_bounds(it));
         let mut fields = shape.record.into_iter().flat_map(|(_, record)| self.scope.fields(record));
         let is_member = !item.members().is_empty();
+        let is_indirect = |level: &&Expr| self.scope.designated(level).is_some_and(|it| it.is_indirect());
         let enters = directive.is(Leaf::EnterData);
         Vec::from_iter(held([
             (is_chunk || starts().any(|start| self.scope.varies(start)), Form::ComputedStart),
@@ -88,10 +127,7 @@ impl Describer<'_> {
             (moves && !iterates && sections.iter().any(has_stride), Form::StridedUpdate),
             (maps && !sections.is_empty(), Form::MapSection),
             (moves && is_member, Form::Member),
-            (
-                maps && enters && is_first && is_member && variable.is_some_and(|it| it.is_indirect()),
-                Form::AttachLater,
-            ),
+            (maps && enters && is_first && item.levels()[1..].iter().any(is_indirect), Form::AttachLater),
             (maps && fields.any(|field| field.has(Attribute::Allocatable)), Form::AllocComponentWhole),
             (
                 maps && self.scope.language == Language::C
@@ -140,7 +176,9 @@ impl Describer<'_> {
     fn type_facts(&self, reference: &Expr) -> Vec<Fact> {
         let variable = self.scope.designated(reference);
         let shape = variable.map(|variable| self.scope.shape(variable)).unwrap_or_default();
-        let rank = shape.rank.max(reference.subscripts().len());
+        // A member of an array's element has the dimensions of that array too.
+        let outer_rank: usize = reference.levels().iter().rev().skip(1).map(|it| it.subscripts().len()).sum();
+        let rank = outer_rank + shape.rank.max(reference.subscripts().len());
         let is_plain =
             |field: &crate::source::syntax::Variable| field.bounds.is_empty() && !field.is_indirect();
         let has_scalar = shape.record.is_none_or(|(_, record)| self.scope.fields(record).any(is_plain));
@@ -159,7 +197,11 @@ impl Describer<'_> {
     pub(super) fn note_use(&mut self, reference: &Expr, is_written: bool) {
         let Some(name) = reference.root().filter(|name| !self.counters.contains(name)) else { return };
         let Some(Binding { variable, level, .. }) = self.scope.binding(name) else { return };
-        if variable.has(Attribute::Constant) && variable.value.is_some() && level <= 1 {
+        if variable.has(Attribute::Constant)
+            && variable.value.is_some()
+            && variable.bounds.is_empty()
+            && level <= 1
+        {
             return;
         }
         let facts = if self.kernel().is_some() { self.type_facts(reference) } else { Vec::new() };
@@ -210,13 +252,13 @@ impl Describer<'_> {
             let is_aggregate = shape
                 .as_ref()
                 .is_some_and(|it| it.rank > it.pointers || it.record.is_some() && it.pointers == 0);
-            let is_global = !self.scope.device_atoms(&name).is_empty();
+            let is_constant = operand.facts.contains(&of(Form::NamedConstant));
             let has_default =
                 [Kind::Defaultmap, Kind::Default].iter().any(|&kind| open.construct.has(Fact::clause(kind)));
             if is_kernel && (is_result && !has_default || is_aggregate) {
                 operand.facts.push(of(Form::ImplicitMap));
-                open.construct.facts.insert(of(Form::ImplicitMap));
-            } else if shape.is_some_and(|it| it.rank == 0 && !it.is_unknown) && !is_global && !has_default {
+                open.construct.facts.extend((!is_constant).then_some(of(Form::ImplicitMap)));
+            } else if shape.is_some_and(|it| it.rank == 0 && !it.is_unknown) && !has_default {
                 let inside = open.construct.flattened().into_iter().flat_map(|inner| &inner.operands);
                 let kinds = inside.filter(|it| it.name == name).flat_map(|it| it.clauses.iter().flatten());
                 operand

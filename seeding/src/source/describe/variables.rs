@@ -183,7 +183,7 @@ impl<'a> Describer<'a> {
         found
     }
 
-    fn structure_forms(
+    pub(super) fn structure_forms(
         &self,
         record: (&'a str, &'a Record),
         is_array: bool,
@@ -225,6 +225,8 @@ impl<'a> Describer<'a> {
                 fields.iter().any(|(outer, _, shape)| shape.record.is_some_and(|(name, _)| name == *outer)),
                 Form::LinkedStructures,
             ),
+            (types.iter().any(|(_, record)| record.has_initialiser), Form::MemberInitialiser),
+            (types.iter().any(|(name, _)| self.scope.mapper(name).is_some()), Form::DeclareMapper),
             (types.iter().any(has_default_mapper), Form::DefaultMapper),
             (types[1..].iter().any(has_default_mapper), Form::NestedMapper),
             (elements.iter().any(|(name, _)| self.scope.mapper(name).is_some()), Form::MapperOnArray),

@@ -168,7 +168,11 @@ pub(super) fn interface(walk: &mut Walk, node: Node) -> Step {
 pub(super) fn derived_type(walk: &mut Walk, node: Node) -> Option<Step> {
     let first = child(node, "derived_type_statement")?;
     let base = first.child_by_field_name("base").and_then(|base| base.named_child(0));
-    let mut record = Record { base: base.map(|base| walk.text(base).into()), ..Record::default() };
+    let mut record = Record {
+        base: base.map(|base| walk.text(base).into()),
+        offset: node.start_byte(),
+        ..Record::default()
+    };
     for part in children(node).into_iter().filter(|part| part.kind() == "variable_declaration") {
         record.fields.extend(variables(walk, part));
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use offuzz_grammar::{Model, listing};
-use offuzz_oracle::{Cause, Evidence, Failure, Outcome, Placement, Recurrence, Stage};
+use offuzz_oracle::{Cause, Diagnostics, Evidence, Failure, Outcome, Placement, Recurrence, Stage};
 use offuzz_runner::{FOLDER_STAND_IN, exhausts_memory};
 use regex::Regex;
 
@@ -67,7 +67,9 @@ impl Finding {
                 first_lines(&without_deprecations(self.short_message()), most),
             ));
         }
-        if let Some(printed) = self.diagnostics() {
+        // The short command may not print what the whole one did.
+        let is_told = |printed: &&Diagnostics| printed.admission.is_some() || self.short_command.is_none();
+        if let Some(printed) = self.diagnostics().filter(is_told) {
             pieces.push(Piece::Text("The build exits with 0, and prints:".into()));
             pieces.push(Piece::Code("text".into(), printed.text.clone()));
         }

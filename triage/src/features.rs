@@ -179,7 +179,13 @@ pub(crate) fn features(trigger: &Pattern, case: &Case) -> Vec<Feature> {
     let mut features: Vec<Feature> = Vec::new();
     for ((_, name), fact) in ranked {
         let renamed = IN_OPENACC.iter().find(|row| row.0 == fact && case.model() == Model::OpenAcc);
-        let name = renamed.map_or(name, |row| row.1.into());
+        let is_behind_pointers = matches!(fact, Fact::Rank(3..))
+            && features.iter().any(|earlier| earlier.fact == Fact::Atom(Form::PointerToPointer.into()));
+        let name = match renamed {
+            Some(row) => row.1.into(),
+            None if is_behind_pointers => "a multi-dimensional section behind an array of pointers".into(),
+            None => name,
+        };
         let is_item = name.contains("section") && !name.contains("argument") || name.starts_with("an array");
         // A strided section is a section, and a section is of an array.
         let is_implied = features.iter().any(|earlier| {

@@ -15,7 +15,7 @@ use crate::control::TriedControl;
 use crate::omission::{self, Omission};
 use crate::subject::{Subject, Tried};
 use crate::{Change, CheckedCase, Control, controls};
-pub(crate) use reasons::Reason;
+pub(crate) use reasons::{ANOTHER_PART, Reason};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Story {

@@ -64,6 +64,8 @@ const IN_ANY_KEY: &[(&str, &str)] = &[
     // A parser that has lost its way names whatever comes next.
     (r"^(expected .* before )'[^']+'(?: token)?", "$1'NAME'"),
     (r"(Unexpected !\$(?:OMP|ACC) END )[A-Z ]+ statement", "${1}NAME statement"),
+    // These frames of GCC only tell how deep the statement is nested.
+    (r"(\| gimplify_expr)(?: \| (?:gimplify_(?:expr|stmt|and_add|body|function_tree)|cgraph_node::analyze)\b)+", "$1"),
     // GCC adds this to any error in a template.
     (r" \[-Wtemplate-body\]", ""),
 ];
@@ -209,6 +211,10 @@ mod tests {
             ("in enclosing function 'case_0'", "in enclosing function 'main'"),
             ("expected ';' before '-' token", "expected ';' before 'otherwise'"),
             ("Unexpected !$OMP END TARGET DATA statement", "Unexpected !$OMP END SECTIONS statement"),
+            (
+                "fault | gimplify_expr | gimplify_stmt | gimplify_expr",
+                "fault | gimplify_expr | gimplify_body",
+            ),
             ("at /build/a/lib/Sema.cpp:12", "at ../lib/Sema.cpp:14"),
         ] {
             assert_eq!(normalise(one), normalise(other));

@@ -16,7 +16,7 @@ use crate::trigger::{Cure, need_other_clauses, resemble};
 /// A build that died or hung and named no place, or a parser that lost its way. Many defects share such a key.
 static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r"^[^|]*(?:(?i:segmentation|signal|abort|stack dump|limit reached|exit status|could not parse|failed to (?:match|translate)|out of memory|unclassifiable|syntax error)|^expected |SIG[A-Z]+)[^|]*$",
+        r"^[^|]*(?:(?i:segmentation|signal|abort|stack dump|limit reached|exit status|could not parse|failed to (?:match|translate)|out of memory|unclassifiable|syntax error)|^expected |SIG[A-Z]+)[^|]*(?:\| gimplify_expr)?$",
     )
     .unwrap()
 });

@@ -6,7 +6,7 @@ use offuzz_grammar::{Atom, Clause, Construct, Form, Keyword, Language, Leaf, Rol
 use offuzz_oracle::{Failure, Outcome, Stage};
 
 use super::is_unwritten;
-use crate::story::Reason;
+use crate::story::{ANOTHER_PART, Reason};
 use crate::subject::{Part, Subject};
 use crate::vocabulary::standard;
 
@@ -73,6 +73,9 @@ impl Reasons<'_> {
             return self.add(text, Some(section_of_routine(construct)));
         }
         let section = Atom::directive(&construct.leaves, checked.language).section();
+        if part.reads_beside_its_location() {
+            self.add(ANOTHER_PART, section);
+        }
         let is_around = |outer: &&Part| {
             outer.is_directive()
                 && outer.statements.start < part.statements.start

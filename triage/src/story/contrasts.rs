@@ -11,6 +11,8 @@ pub(super) fn of(reduced: &CheckedCase, passing: &[&Control], outcome: Outcome) 
     let is_telling = |control: &&&Control| match control.change {
         // Without a clause, other values are expected, and a compiler that ignores the clause gives them too.
         Change::ClauseDropped if outcome == Outcome::WrongAnswer => control.checked.agrees_with(reduced),
+        // The other model may not have what is refused.
+        Change::OtherModel => outcome != Outcome::Rejected,
         change => change.is_told_by_label(),
     };
     passing.iter().filter(is_telling).take(MOST_CONTRASTS).map(|control| wording(reduced, control)).collect()

@@ -14,6 +14,9 @@ use crate::openacc;
 use crate::subject::Subject;
 use crate::vocabulary::model_of_section;
 
+pub(crate) const ANOTHER_PART: &str =
+    "The operand is another part of the variable, and so not the location that is updated";
+
 /// More would not be read.
 const MOST_REASONS: usize = 5;
 

@@ -2,7 +2,7 @@
 
 use offuzz_grammar::openacc::AccKind;
 use offuzz_grammar::pattern::{Directives, Fact, ItemShape, Site};
-use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, MapType};
+use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, MapType, Stmt};
 
 use crate::omission::{Effect, Omission, Omitted, without};
 use crate::openacc::is_unwritten;
@@ -134,6 +134,14 @@ impl<'a> Part<'a> {
         matches!(self.leaves, [leaf] if matches!(leaf.core(), Leaf::ExitData | Leaf::Taskgroup | Leaf::Taskwait))
             && self.construct.clauses.iter().all(|it| is_plain(it) || it.acc_kind() == Some(AccKind::Wait))
             && checked.changed_to(without(&checked.case, [omitted])).is_none()
+    }
+
+    /// Whether it is an atomic update such as `a[0] += a[1]`. The reducer leaves such an operand only if it is needed.
+    pub(crate) fn reads_beside_its_location(&self) -> bool {
+        self.construct.outermost().core() == Leaf::Atomic
+            && self.construct.body.iter().any(|stmt| {
+                matches!(stmt, Stmt::Accumulate { place, value, .. } if value.reads_any(|read| read == place.variable))
+            })
     }
 
     /// A procedure without `declare target`, and a buffer from `omp_target_alloc`, are constructs only in the tree.

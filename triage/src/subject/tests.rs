@@ -1,7 +1,8 @@
 //! A title names only the constructs that the failure is about.
 
 use offuzz_grammar::Leaf::*;
-use offuzz_grammar::build::{each, map, map_always, observe, omp, set, share};
+use offuzz_grammar::build::{accumulate, each, map, map_always, observe, omp, set, share};
+use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::pattern::{Fact, Site};
 use offuzz_grammar::{
     Case, Clause, ClauseKind, Construct, Form, Keyword, Language, Leaf, MapType, Pattern, Scalar, Sharing,
@@ -160,4 +161,26 @@ fn an_empty_program_is_no_control() {
         Feature { fact: Fact::Element(Scalar::I8), name: String::new(), is_implied: false, is_item: false };
     assert!(subject.lacks_only(&with(vec![set(n, 1)]), &feature));
     assert!(!subject.lacks_only(&with(Vec::new()), &feature));
+}
+
+#[test]
+fn an_atomic_update_that_reads_its_own_array_is_named_for_that() {
+    let mut case = Case::new(Version::V5_2);
+    let a = case.array("a", Scalar::I32, &[2]);
+    let atomic = omp([Atomic], [], [accumulate(a.at(0), offuzz_grammar::Reduction::Plus, a.at(1))]);
+    case.body = vec![set(a.at(0), 1), set(a.at(1), 1), omp([Target], [], [atomic])];
+    let checked = CheckedCase::new(case, Language::C).unwrap();
+    assert_eq!(
+        wordings(&checked, &[Atomic], "", &[]),
+        ["`atomic` whose operand is another part of the same variable"]
+    );
+}
+
+#[test]
+fn a_modifier_in_a_directive_s_own_parentheses_is_named() {
+    let mut case = Case::new(Version::Acc3_0);
+    let wait = AccKind::Wait.clause().listing_numbers([1]).with(Keyword::Queues);
+    case.body = vec![AccLeaf::Wait.stmt([wait], [])];
+    let checked = CheckedCase::new(case, Language::C).unwrap();
+    assert_eq!(wordings(&checked, &[Taskwait], "", &[]), ["`wait(queues:)`"]);
 }

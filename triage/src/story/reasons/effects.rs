@@ -55,6 +55,7 @@ impl Reasons<'_> {
                 "makes the name stand for the device's copy inside the region"
             }
             Kind::IsDevicePtr | Kind::HasDeviceAddr => "passes a device address on unchanged",
+            Kind::Indirect => "makes a kernel's call through the host's pointer reach the device's function",
             Kind::Defaultmap => "decides how the variables that no clause lists reach the device",
             _ => return,
         };

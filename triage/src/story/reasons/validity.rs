@@ -1,9 +1,8 @@
 //! Why a compiler must accept a program.
 
-use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, Clause, ClauseKind as Kind, Construct, Form, Language, Leaf, Reduction, Version};
 
-use super::{Reason, Reasons};
+use super::{ANOTHER_PART, Reason, Reasons};
 use crate::story::specification as pages;
 use crate::subject::Part;
 
@@ -58,10 +57,8 @@ impl Reasons<'_> {
             }
         }
         self.two_clauses_on_one_variable(construct);
-        let is_of_element = construct.leaves == [Leaf::Atomic] && part.facts.contains(&Fact::OfElement);
-        if is_of_element && self.complaint.contains("reference") {
-            let text = "The operand is another element of the array, and so not the location that is updated";
-            self.add(text, &[], self.directive(construct));
+        if part.reads_beside_its_location() {
+            self.add(ANOTHER_PART, pages::of_leaf(Leaf::Atomic), self.directive(construct));
         }
         let is_around =
             |outer: &&Part| outer.is_directive() && outer.statements.start < part.statements.start;
@@ -77,7 +74,9 @@ impl Reasons<'_> {
             None if part.leaves == [Leaf::DeclareVariant] => {
                 format!("By {name}, a call runs the variant in place of the procedure wherever `match` holds")
             }
-            None if part.told.is_empty() && self.subject.parts.len() == 1 => {
+            None if part.told.is_empty()
+                && self.subject.parts.iter().filter(|it| it.is_directive()).count() == 1 =>
+            {
                 format!("OpenMP {version} has {name}, and the program keeps to its restrictions")
             }
             None => return,
@@ -99,7 +98,10 @@ impl Reasons<'_> {
     /// Compilers take these for two data-sharing attributes of one variable.
     fn two_clauses_on_one_variable(&mut self, construct: &Construct) {
         let is_mapped = |variable| construct.listing(Kind::Map, variable).is_some();
-        let inner = construct.clauses.iter().filter(|it| matches!(it.kind, Kind::Lastprivate | Kind::Linear));
+        let inner = construct
+            .clauses
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Private | Kind::Lastprivate | Kind::Linear));
         let is_mapped_elsewhere = self.complaint.contains("both map") && !construct.has(Kind::Map);
         if is_mapped_elsewhere && construct.outermost() == Leaf::Target {
             let text =

@@ -1,0 +1,221 @@
+//! What a failure needs, in words for a title.
+
+use offuzz_grammar::pattern::Fact;
+use offuzz_grammar::{Atom, Clause, ClauseKind, Construct, Keyword, Leaf};
+
+use super::{Part, Subject};
+use crate::Control;
+use crate::features::Feature;
+use crate::openacc::is_unwritten;
+use crate::vocabulary::{Vocabulary, leaves_of, name_of};
+
+/// A longer clause is only named.
+const LONGEST_QUOTED_CLAUSE: usize = 36;
+
+/// How much a wording tells.
+#[derive(Clone, Copy)]
+struct Detail {
+    features: usize,
+    /// The construct around it, or next to it.
+    has_setting: bool,
+    may_quote: bool,
+    /// The directive that its clauses stand on.
+    has_directive: bool,
+}
+
+/// The first feature is never given up: without it a title would blame what works in most programs.
+const DETAILS: [Detail; 6] = {
+    let full = Detail { features: 2, has_setting: true, may_quote: true, has_directive: true };
+    let short = Detail { features: 1, has_setting: false, ..full };
+    [
+        full,
+        Detail { has_setting: false, ..full },
+        Detail { features: 1, ..full },
+        short,
+        Detail { may_quote: false, ..short },
+        Detail { may_quote: false, has_directive: false, ..short },
+    ]
+};
+
+pub(crate) struct Wording {
+    pub text: String,
+    /// Whether the text also covers uses that may work.
+    pub is_too_wide: bool,
+}
+
+impl Subject<'_> {
+    /// From the fullest to the shortest. A feature is named only if one of the passing controls lacks it.
+    pub(crate) fn wordings(&self, passing: &[&Control], is_refusal: bool) -> Vec<Wording> {
+        let (mut backed, mut unspent) = (Vec::new(), passing.to_vec());
+        for feature in self.features.iter().filter(|feature| !feature.is_implied) {
+            let before = unspent.len();
+            unspent.retain(|control| !self.is_control_for(feature, control));
+            backed.extend((unspent.len() < before).then_some(feature));
+        }
+        // Without a directive, the feature is all that the reducer has left.
+        if backed.is_empty() && !self.parts.iter().any(Part::is_directive) {
+            backed.extend(self.features.first());
+        }
+        let mut wordings: Vec<Wording> = Vec::new();
+        for detail in DETAILS {
+            let text = self.wording(&backed[..backed.len().min(detail.features)], detail);
+            // A compiler that refuses one use of a clause does not refuse the clause.
+            let is_too_wide = !detail.has_directive || is_refusal && self.leaves_out_something(&text);
+            if wordings.last().is_none_or(|last| text.len() < last.text.len()) && !text.is_empty() {
+                wordings.push(Wording { text, is_too_wide });
+            }
+        }
+        wordings
+    }
+
+    /// Whether the failure may need a feature or a construct that the wording does not name.
+    fn leaves_out_something(&self, wording: &str) -> bool {
+        let is_told = |feature: &Feature| wording.contains(&feature.name) || wording.contains('(');
+        let is_left_out = |(number, construct): (usize, &Construct)| {
+            let is_any = |part: &Part| part.is_any_directive && part.statements.start == number;
+            let is_accounted_for = wording.contains(&name_of(construct, self.checked.language))
+                || self.parts.iter().any(is_any)
+                || self.needless.contains(&number)
+                || self.is_static(construct)
+                || leaves_of(construct) == [Vocabulary::of(self.checked.case.model()).kernel]
+                || matches!(leaves_of(construct), [Leaf::Call | Leaf::HostCall | Leaf::Buffer]);
+            !is_accounted_for
+        };
+        if self.parts.iter().any(Part::reads_beside_its_location) {
+            return false;
+        }
+        !self.features.is_empty() && !self.features.iter().any(is_told)
+            || self.checked.case.constructs().any(is_left_out)
+            || wording.starts_with("`metadirective`")
+    }
+
+    fn is_static(&self, construct: &Construct) -> bool {
+        self.needs_static && construct.has(ClauseKind::Indirect)
+    }
+
+    fn wording(&self, features: &[&Feature], detail: Detail) -> String {
+        let Detail { has_setting, may_quote, has_directive, .. } = detail;
+        let mut names = Vec::from_iter(features.iter().map(|feature| feature.name.as_str()));
+        let Some(first) = self.parts.first().filter(|part| part.is_directive()) else {
+            // The names of C++'s features say where they are.
+            let is_placed = features.iter().all(|it| it.fact.atom().is_some_and(Atom::is_only_in_cxx));
+            let place = if self.parts.is_empty() || is_placed { "" } else { " in a procedure" };
+            return names.join(" and ") + place;
+        };
+        if let Some(atomic) = self.parts.iter().find(|part| part.reads_beside_its_location()) {
+            return format!(
+                "{} whose operand is another part of the same variable",
+                self.directive_name(atomic)
+            );
+        }
+        // Nothing shows that it matters what the selected directive works on.
+        let is_selected = |part: &&Part| part.clauses.iter().any(|clause| clause.kind == ClauseKind::When);
+        if let Some(selected) = self.parts.iter().find(is_selected) {
+            let is_dynamic = features.iter().any(|feature| feature.fact == Fact::ComputedArgument);
+            return match is_dynamic {
+                true => "`metadirective` with a non-constant argument".into(),
+                false if has_directive => {
+                    format!("a `metadirective` that selects {}", self.directive_name(selected))
+                }
+                false => "`metadirective`".into(),
+            };
+        }
+        // Alone, a clause such as `read` would say nothing.
+        let has_directive = has_directive || !first.told.iter().all(|clause| clause.kind.has_list());
+        let is_item = |feature: &&Feature| feature.is_item && first.facts.contains(&feature.fact);
+        let has_list = matches!(first.told[..], [only] if only.kind.has_list());
+        let item = features.iter().position(is_item).filter(|_| has_list).map(|place| names.remove(place));
+        let clause =
+            |clause: &&Clause| self.clause_name(first, clause, may_quote && item.is_none(), features);
+        let clauses = Vec::from_iter(first.told.iter().map(clause)).join(" and ");
+        let directive = match first.is_orphaned {
+            _ if self.is_static(first.construct) => "a `static` function".into(),
+            true => format!("an orphaned {}", self.directive_name(first)),
+            false => self.directive_name(first),
+        };
+        let is_counter = |variable| first.construct.loops().any(|nest| nest.variable == variable);
+        let mut text = match item {
+            _ if clauses.is_empty() => directive.clone(),
+            Some(item) => format!("{clauses} of {item}"),
+            None if self.is_about_counter
+                && first.told.last().is_some_and(|clause| clause.listed().any(is_counter)) =>
+            {
+                format!("{clauses} of the loop variable")
+            }
+            None => clauses,
+        };
+        if !first.told.is_empty()
+            && (has_directive && !first.is_any_directive || self.is_static(first.construct))
+        {
+            text += &format!(" on {directive}");
+        }
+        let is_region = |part: &Part| part.is_directive() && part.construct.signature.is_none();
+        let is_setting = |part: &&Part| is_region(part) && part.procedure == first.procedure;
+        if let Some(other) = self.parts.get(1).filter(|_| has_setting && is_region(first)).filter(is_setting)
+        {
+            let relation = match () {
+                _ if other.statements.contains(&first.statements.start) => "inside",
+                _ if first.statements.contains(&other.statements.start) => "around",
+                _ if other.statements.start < first.statements.start => "after",
+                _ => "before",
+            };
+            // Two of one name differ by their clauses.
+            let name = match other.told.first().filter(|_| other.leaves == first.leaves) {
+                Some(clause) => format!("another with `{}`", clause.kind.name()),
+                None => self.directive_name(other),
+            };
+            text += &format!(" {relation} {name}");
+        } else if let Some(other) =
+            self.parts.get(1).filter(|part| has_setting && part.leaves == [Leaf::Dispatch])
+        {
+            text += &format!(" under {}", self.directive_name(other));
+        }
+        let is_kernel_around = |part: &Part| {
+            part.construct.outermost() == Leaf::Target && part.statements.contains(&first.statements.start)
+        };
+        if let Some(kernel) = self.parts[1..].iter().find(|part| has_directive && is_kernel_around(part)) {
+            let name = kernel.leaves[0].name(self.checked.language);
+            if !text.contains(&format!("`{name}")) {
+                text += &format!(" inside `{name}`");
+            }
+        }
+        if names.is_empty() { text } else { format!("{text} with {}", names.join(" and ")) }
+    }
+
+    pub(crate) fn directive_name(&self, part: &Part) -> String {
+        let name = name_of(part.construct, self.checked.language);
+        let unwritten = part.construct.clauses.iter().filter(|clause| is_unwritten(part.construct, clause));
+        match unwritten.flat_map(Clause::keywords).next() {
+            Some(modifier) => format!("`{name}({}:)`", modifier.name()),
+            None => format!("`{name}`"),
+        }
+    }
+
+    pub(crate) fn clause_text(&self, clause: &Clause) -> String {
+        self.checked.case.clause_text(clause, self.checked.language)
+    }
+
+    /// A clause is quoted whole if its modifiers matter, or if its items do and no feature says how.
+    fn clause_name(&self, part: &Part, clause: &Clause, may_quote: bool, features: &[&Feature]) -> String {
+        let is_modifier = |atom: &Atom| {
+            atom.clause() == Some(clause.kind) && !matches!(atom, Atom::Clause(_) | Atom::MapType(_))
+        };
+        let modifiers = Vec::from_iter(part.facts.iter().filter_map(|fact| fact.atom()).filter(is_modifier));
+        let is_intricate = clause.has(Keyword::Declared)
+            || clause.items.iter().any(|item| !item.section.is_empty() || !item.place.is_variable());
+        let says_more = !modifiers.is_empty() || is_intricate && features.is_empty();
+        // An older version may call the clause otherwise, as with `depend` for `doacross`.
+        let text = self.clause_text(clause);
+        let name = text.split('(').next().unwrap_or_default();
+        let words = modifiers
+            .iter()
+            .filter_map(|atom| if let Atom::Keyword(_, word) = atom { Some(word.name()) } else { None });
+        let words = Vec::from_iter(words.filter(|word| text.contains(word)));
+        match clause.kind {
+            ClauseKind::Match => "`match`".into(),
+            _ if may_quote && says_more && text.len() <= LONGEST_QUOTED_CLAUSE => format!("`{text}`"),
+            _ if words.is_empty() => format!("`{name}`"),
+            _ => format!("`{name}({})`", words.join(", ")),
+        }
+    }
+}

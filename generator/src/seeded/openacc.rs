@@ -20,8 +20,6 @@ const MOST_DEMANDED: usize = 4;
 /// Each change to a directive that raises the score costs a run of the interpreter.
 const TRIES_AT_DIRECTIVES: usize = 16;
 
-/// The clauses that say how a loop is divided.
-
 /// A case with as much of the pattern as a bounded search finds, and the attempts that it took.
 pub(super) fn grow(
     task: &Task,

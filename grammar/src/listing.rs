@@ -22,7 +22,7 @@ pub struct SourceFile<'a> {
 pub fn join<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|&(name, text)| (name == BUILD_SCRIPT, !has_main_program(text), name));
-    let mark = if files.first().is_some_and(|(name, _)| name.ends_with(".c")) { "//" } else { "!" };
+    let mark = if files.first().is_some_and(|(name, _)| name.ends_with(".f90")) { "!" } else { "//" };
     let lines = |text: &'a str| text.lines().flat_map(|line| [line, "\n"]).collect::<String>();
     files.into_iter().map(|(name, text)| format!("{mark}--- {name}\n{}", lines(text))).collect()
 }

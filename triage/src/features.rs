@@ -19,6 +19,9 @@ fn wider(fact: Fact) -> Option<Fact> {
         Atom::Form(LinkedStructures) => PointerComponent,
         Atom::Form(NestedMapper | MapperOnArray | MapperOfExtendedType | DefaultMapper) => DeclareMapper,
         Atom::Form(FunctionTable) => FunctionPointer,
+        // The tree has these as other spellings of a type, which the program then lacks.
+        Atom::Form(LongDouble) => return Some(Fact::Element(Scalar::F64)),
+        Atom::Form(Character | CharacterArray) => return Some(Fact::Element(Scalar::Bool)),
         Atom::Form(Member | DerivedArray | NestedType | ExtendedType | StructPointer) => Record,
         _ => return None,
     };
@@ -183,7 +186,7 @@ pub(crate) fn features(trigger: &Pattern, case: &Case) -> Vec<Feature> {
             && features.iter().any(|earlier| earlier.fact == Fact::Atom(Form::PointerToPointer.into()));
         let name = match renamed {
             Some(row) => row.1.into(),
-            None if is_behind_pointers => "a multi-dimensional section behind an array of pointers".into(),
+            None if is_behind_pointers => "rows behind an array of pointers".into(),
             None => name,
         };
         let is_item = name.contains("section") && !name.contains("argument") || name.starts_with("an array");

@@ -24,6 +24,7 @@ pub(crate) use identity::Mark;
 pub(crate) const FORMAT: u32 = 2;
 /// The rule by which a draft is taken back.
 pub(crate) const ILLEGAL_PROGRAM: &str = "illegal-program";
+const LINES_OF_A_SHORT_PROGRAM: usize = 30;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
@@ -292,7 +293,14 @@ impl Finding {
     /// `checked` is the case of its program.
     pub(crate) fn work_out_story(&self, checked: &CheckedCase) -> Story {
         let omissions = self.story.as_ref().map_or(&[][..], |story| &story.omissions);
-        Story::of(checked, &self.failure, self.narrow_trigger(), &self.controls, omissions)
+        if let Some(trigger) = self.narrow_trigger() {
+            return Story::of(checked, &self.failure, Some(trigger), &self.controls, omissions);
+        }
+        // A short program can be described, though the failure may need less than it has.
+        let is_short = self.trigger.is_some() && self.program.lines <= LINES_OF_A_SHORT_PROGRAM;
+        let trigger = self.triggers.first().filter(|_| is_short).map(|learnt| &learnt.pattern);
+        let story = Story::of(checked, &self.failure, trigger, &self.controls, omissions);
+        Story { too_wide: story.subjects.clone(), ..story }
     }
 
     pub fn add_cell(&mut self, cell: Cell) {

@@ -8,7 +8,7 @@ mod specification;
 mod tests;
 
 use offuzz_grammar::Pattern;
-use offuzz_oracle::{Failure, Outcome};
+use offuzz_oracle::Failure;
 use serde::{Deserialize, Serialize};
 
 use crate::control::TriedControl;
@@ -19,7 +19,7 @@ pub(crate) use reasons::{ANOTHER_PART, Reason};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Story {
-    /// What the failure needs, for a title: the fullest wording first. Empty unless reduction came to its end.
+    /// What the failure needs, for a title: the fullest wording first. Empty for a long program that is only partly reduced.
     pub subjects: Vec<String>,
     /// Those of them that also cover uses which may work.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -58,8 +58,7 @@ impl Story {
             Vec::from_iter(all.iter().filter(|control| showing(control).is_some_and(|seen| seen.shows())));
         let tried = Tried { passing: &passing, failing: &failing, omissions };
         let subject = trigger.map(|trigger| Subject::of(checked, trigger, &failure.message, &tried));
-        let wordings =
-            subject.iter().flat_map(|it| it.wordings(&passing, failure.outcome == Outcome::Rejected));
+        let wordings = subject.iter().flat_map(|it| it.wordings(&passing, failure.outcome));
         let wordings = Vec::from_iter(wordings);
         // One that lacks a feature shows nothing of it if it also lacks a clause that the failure needs.
         let is_telling = |control: &&Control| {

@@ -116,8 +116,16 @@ impl<'a> Subject<'a> {
             let is_told = |(place, clause): &(usize, &&Clause)| {
                 Some(*place) == first || is_named(clause) || part.needed.contains(clause)
             };
-            part.told =
-                part.clauses.iter().enumerate().filter(is_told).map(|(_, clause)| *clause).take(2).collect();
+            // A run may pass without any clause, but a build tells which it needs.
+            let most = if tried.omissions.is_empty() { 2 } else { usize::MAX };
+            part.told = part
+                .clauses
+                .iter()
+                .enumerate()
+                .filter(is_told)
+                .map(|(_, clause)| *clause)
+                .take(most)
+                .collect();
         }
         let features = features(trigger, &checked.case);
         parts.sort_by_key(|part| {

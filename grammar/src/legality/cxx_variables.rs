@@ -98,9 +98,14 @@ impl Checker<'_> {
             }
             SyntaxForm::RangeFor => is_row && ty.indirection().is_none() && variable.role == Role::Data,
             SyntaxForm::StaticMember => {
+                // It is shared in every construct, and no clause may say so or otherwise (6.0 §7.1.1).
+                let gives_attribute = |it: &Construct| {
+                    it.shares(id) || has_other_default(it) && it.unlisted(case).contains(&id)
+                };
                 storage.is_global()
                     && !storage.is_constant()
                     && !variable.has(SyntaxForm::VariableInNamespace)
+                    && !case.constructs().any(|(_, construct)| gives_attribute(construct))
             }
             SyntaxForm::VariableInNamespace => storage.is_global(),
             SyntaxForm::ConstexprVariable => storage == Storage::Constant && case.building.files.is_empty(),
@@ -154,8 +159,9 @@ impl Checker<'_> {
         if case.procedures.is_empty() {
             return true;
         }
-        let has_default = construct.has(Kind::Default) && !construct.says(Kind::Default, Keyword::Shared);
-        if has_default && construct.unlisted(case).into_iter().any(|id| case.is_reference(id)) {
+        if has_other_default(construct)
+            && construct.unlisted(case).into_iter().any(|id| case.is_reference(id))
+        {
             return false;
         }
         if construct.outermost() != Leaf::Target {
@@ -193,4 +199,9 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// Whether its `default` clause is another than `shared`.
+fn has_other_default(construct: &Construct) -> bool {
+    construct.has(Kind::Default) && !construct.says(Kind::Default, Keyword::Shared)
 }

@@ -82,3 +82,14 @@ async fn the_reproducing_script_keeps_text_as_text() {
     let output = Command::new("sh").args(["-c", &script]).current_dir(rig.path("")).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "a; b|it's $(exit) *|disabled", "{script}");
 }
+
+/// A program of several files is linked by its own script, whatever the variant's last stage.
+#[tokio::test]
+async fn a_variant_that_only_compiles_still_tests_a_library_by_linking() {
+    let variant = Rig::new().variant(&format!("c = ['clang-22', {CPU_FLAGS}]")).await;
+    let main = "int main(void) { struct { long part[4]; } a = {0}, b; __atomic_load(&a, &b, 0); }";
+    let listing =
+        offuzz_grammar::listing::join([("program.c", main), ("build.sh", "$COMPILER program.c -o program")]);
+    let build = variant.as_far_as(Stage::Compile).build(&listing, OptLevel::O0, Version::V4_5).await;
+    assert!(offuzz_runner::lacks_library(&build.result.unwrap_err().failure));
+}

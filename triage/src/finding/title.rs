@@ -48,19 +48,19 @@ impl Finding {
             true => format!("a use of {subject}"),
             false => subject.clone(),
         };
-        let subjects = Vec::from_iter(story.subjects.iter().map(narrowed).chain([unnamed.into()]));
-        let named = &subjects[..(subjects.len() - 1).max(1)];
+        let mut subjects = Vec::from_iter(story.subjects.iter().map(narrowed));
+        subjects.extend(subjects.is_empty().then(|| unnamed.into()));
         let details = self.details();
         let title =
             |subject: &str, detail: &str| format!("{compiler} {symptom} {subject}{condition}{detail}");
         // Where a compiler crashes tells a maintainer more than a long subject does.
         let is_precise =
             |(place, subject): &(usize, &String)| *place == 0 || story.subjects.contains(subject);
-        let with_place = named.iter().enumerate().take(2).filter(is_precise).map(|(_, subject)| subject);
+        let with_place = subjects.iter().enumerate().take(2).filter(is_precise).map(|(_, subject)| subject);
         let with_place = with_place.filter(|_| failure.outcome == Outcome::Ice);
         let with_place = with_place.flat_map(|subject| details.iter().map(|detail| title(subject, detail)));
         // So does the reason for a refusal, which also says which use is meant.
-        let bare = if story.subjects.is_empty() { named } else { &story.subjects };
+        let bare = if story.subjects.is_empty() { &subjects } else { &story.subjects };
         let refused = bare.iter().filter(|_| failure.outcome == Outcome::Rejected);
         let with_reason = refused.flat_map(|subject| {
             let reasons = details.iter().filter(|detail| detail.contains(": "));
@@ -71,7 +71,7 @@ impl Finding {
         });
         let fitting =
             with_place.chain(with_reason).chain(others).find(|title| title.chars().count() <= LONGEST_TITLE);
-        fitting.unwrap_or_else(|| cut(&title("a program", "")))
+        fitting.unwrap_or_else(|| cut(&title(&subjects[subjects.len() - 1], "")))
     }
 
     fn symptom(&self) -> String {

@@ -1,5 +1,7 @@
 //! The controls that pass, in words that follow "the same compiler passes it".
 
+use std::collections::BTreeSet;
+
 use offuzz_oracle::Outcome;
 
 use crate::features::option_name;
@@ -11,8 +13,12 @@ pub(super) fn of(reduced: &CheckedCase, passing: &[&Control], outcome: Outcome) 
     let is_telling = |control: &&&Control| match control.change {
         // Without a clause, other values are expected, and a compiler that ignores the clause gives them too.
         Change::ClauseDropped if outcome == Outcome::WrongAnswer => control.checked.agrees_with(reduced),
-        // The other model may not have what is refused.
-        Change::OtherModel => outcome != Outcome::Rejected,
+        // Its translation may lack the very clause that fails.
+        Change::OtherModel => false,
+        // These may have to spell out what was implied, which can be the very cure.
+        Change::Split | Change::Compound | Change::OtherConstruct => {
+            clauses(&control.checked).is_subset(&clauses(reduced))
+        }
         change => change.is_told_by_label(),
     };
     passing.iter().filter(is_telling).take(MOST_CONTRASTS).map(|control| wording(reduced, control)).collect()
@@ -44,8 +50,31 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
                 label.trim_start_matches("with ").replace(" in place of ", "` in place of `")
             )
         }
-        (Change::OtherLanguage | Change::OtherModel, _) => format!("when written {label}"),
+        (Change::OtherLanguage, _) => format!("when written {label}"),
         (Change::OnHost, _) => "on the host, with a false `if` clause".into(),
         _ => label.replace("without simd", "without `simd`"),
     }
+}
+
+fn clauses(checked: &CheckedCase) -> BTreeSet<String> {
+    let clauses = checked.case.constructs().flat_map(|(_, construct)| &construct.clauses);
+    clauses.map(|clause| checked.case.clause_text(clause, checked.language)).collect()
+}
+
+#[test]
+fn a_split_that_adds_a_clause_is_not_told_as_a_mere_split() {
+    use offuzz_grammar::Leaf::{For, Parallel, Target};
+    use offuzz_grammar::build::{each, omp, set, share};
+    use offuzz_grammar::{Case, Language, Scalar, Sharing, Version};
+    let is_told = |sharing| {
+        let mut case = Case::new(Version::V5_2);
+        let (x, i) = (case.scalar("x", Scalar::I32), case.counter("i"));
+        case.body = vec![omp([Target, Parallel, For], [share(sharing, x)], [each(i, 0..1, [set(x, 1)])])];
+        let reduced = CheckedCase::new(case, Language::C).unwrap();
+        let controls = crate::controls(&reduced, None, Outcome::Ice);
+        let split = controls.iter().find(|control| control.change == Change::Split).unwrap();
+        !of(&reduced, &[split], Outcome::Ice).is_empty()
+    };
+    // `lastprivate` implies a map only on the combined directive.
+    assert!(is_told(Sharing::Private) && !is_told(Sharing::Lastprivate));
 }

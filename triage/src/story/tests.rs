@@ -194,3 +194,28 @@ fn a_control_that_takes_out_a_feature_is_told_by_its_lines_or_not_at_all() {
     assert!(page.contains("compiles it after this change:") && page.contains("\n+  int a[1];\n"), "{page}");
     assert_eq!(short_diff(&program.source, ""), None);
 }
+
+#[test]
+fn a_short_program_that_is_partly_reduced_is_described_with_caution() {
+    let Draft { mut finding, program, .. } = Draft::read(&folder("063e99c1")).unwrap();
+    finding.reduction = crate::Progress::CutShort;
+    let mut title = |lines| {
+        finding.program.lines = lines;
+        finding.story = Some(finding.work_out_story(&program.checked));
+        finding.rule();
+        finding.title.clone()
+    };
+    assert_eq!(
+        title(9),
+        "g++ 16 crashes on a use of `target` with a closure in `map` (in install_var_field)"
+    );
+    assert!(title(90).contains("a program that is not fully reduced"));
+}
+
+#[test]
+fn a_title_names_no_type_that_the_program_spells_otherwise() {
+    let Draft { finding, program, .. } = Draft::read(&folder("fcbf0b26")).unwrap();
+    let features = crate::features::features(finding.narrow_trigger().unwrap(), &program.checked.case);
+    let logical = features.iter().find(|feature| feature.name.contains("`logical`")).unwrap();
+    assert!(logical.is_implied);
+}

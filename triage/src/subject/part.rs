@@ -6,7 +6,7 @@ use offuzz_grammar::{Clause, ClauseKind, Construct, Leaf, MapType, Stmt};
 
 use crate::omission::{Effect, Omission, Omitted, without};
 use crate::openacc::is_unwritten;
-use crate::vocabulary::leaves_of;
+use crate::vocabulary::{leaves_of, only_moves_data};
 use crate::{CheckedCase, Control};
 
 /// The controls and omissions that were tried, by how they fared.
@@ -36,7 +36,7 @@ pub(crate) struct Part<'a> {
     pub needed: Vec<&'a Clause>,
     /// The construct's clauses that the failure was seen to do without.
     pub needless: Vec<&'a Clause>,
-    /// Those of `clauses` that a report names: the first, and one that the message or a control singles out.
+    /// Those of `clauses` that a report names: the first, and those that the message or a control singles out.
     pub told: Vec<&'a Clause>,
     /// What the trigger asks of it and of its operands.
     pub facts: Vec<Fact>,
@@ -134,6 +134,16 @@ impl<'a> Part<'a> {
         matches!(self.leaves, [leaf] if matches!(leaf.core(), Leaf::ExitData | Leaf::Taskgroup | Leaf::Taskwait))
             && self.construct.clauses.iter().all(|it| is_plain(it) || it.acc_kind() == Some(AccKind::Wait))
             && checked.changed_to(without(&checked.case, [omitted])).is_none()
+    }
+
+    /// Whether it is a data directive without a modifier, and no clause of it was seen to be needed.
+    pub(super) fn only_moves_values(&self) -> bool {
+        self.construct.outermost().moves_data_only()
+            && self.needed.is_empty()
+            && self
+                .told
+                .iter()
+                .all(|clause| only_moves_data(clause.kind) && clause.keywords().next().is_none())
     }
 
     /// Whether it is an atomic update such as `a[0] += a[1]`. The reducer leaves such an operand only if it is needed.

@@ -1,18 +1,19 @@
 //! A title names only the constructs that the failure is about.
 
 use offuzz_grammar::Leaf::*;
-use offuzz_grammar::build::{accumulate, each, map, map_always, observe, omp, set, share};
+use offuzz_grammar::build::{accumulate, each, limit, map, map_always, observe, omp, set, share};
 use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::pattern::{Fact, Site};
 use offuzz_grammar::{
     Case, Clause, ClauseKind, Construct, Form, Keyword, Language, Leaf, MapType, Pattern, Scalar, Sharing,
     Stmt, Version,
 };
+use offuzz_oracle::Outcome;
 
 use super::{Subject, Tried};
-use crate::CheckedCase;
 use crate::features::Feature;
 use crate::omission::{self, Effect, Omission};
+use crate::{Change, CheckedCase, Control};
 
 /// With a trigger that names the constructs which begin with one of `leaves`, and all their clauses.
 fn wordings(checked: &CheckedCase, leaves: &[Leaf], message: &str, omissions: &[Omission]) -> Vec<String> {
@@ -24,7 +25,7 @@ fn wordings(checked: &CheckedCase, leaves: &[Leaf], message: &str, omissions: &[
     let named = checked.case.constructs().filter(|(_, construct)| leaves.contains(&construct.outermost()));
     let trigger = Pattern { sites: named.map(site).collect(), ..checked.as_trigger() };
     let subject = Subject::of(checked, &trigger, message, &Tried { omissions, ..Tried::default() });
-    subject.wordings(&[], false).into_iter().map(|wording| wording.text).collect()
+    subject.wordings(&[], Outcome::Ice).into_iter().map(|wording| wording.text).collect()
 }
 
 fn fullest_wording(case: Case, message: &str) -> String {
@@ -183,4 +184,31 @@ fn a_modifier_in_a_directive_s_own_parentheses_is_named() {
     case.body = vec![AccLeaf::Wait.stmt([wait], [])];
     let checked = CheckedCase::new(case, Language::C).unwrap();
     assert_eq!(wordings(&checked, &[Taskwait], "", &[]), ["`wait(queues:)`"]);
+}
+
+#[test]
+fn every_clause_that_a_failed_build_needs_is_named() {
+    let mut case = Case::new(Version::V5_2);
+    let [x, y] = ["x", "y"].map(|name| case.scalar(name, Scalar::I32));
+    let clauses = [share(Sharing::Private, x), share(Sharing::Shared, y), limit(ClauseKind::NumThreads, 2)];
+    case.body = vec![omp([Target, Parallel], clauses, [])];
+    let (wordings, _) = after_omissions(case, &[Target], &["private(x)", "shared(y)", "num_threads"], "");
+    assert_eq!(wordings[0], "`private`, `shared` and `num_threads` on `target parallel`");
+}
+
+#[test]
+fn a_run_that_dies_is_not_blamed_on_a_plain_transfer() {
+    let checked = |scalar| {
+        let mut case = Case::new(Version::V5_2);
+        let x = case.scalar("x", scalar);
+        let (enter, exit) = (map(MapType::To, x), map(MapType::Release, x));
+        case.body = vec![set(x, 1), omp([EnterData], [enter], []), omp([ExitData], [exit], [])];
+        CheckedCase::new(case, Language::C).unwrap()
+    };
+    let (failing, label) = (checked(Scalar::I8), String::new());
+    let control = Control { change: Change::FeatureOut, label, checked: checked(Scalar::I32) };
+    let subject = Subject::of(&failing, &failing.as_trigger(), "", &Tried::default());
+    let wording = |outcome| subject.wordings(&[&control], outcome).remove(0).text;
+    assert_eq!(wording(Outcome::Crash), "type `int8_t`");
+    assert!(wording(Outcome::Ice).contains("`map`"));
 }

@@ -2,6 +2,7 @@
 
 use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, Clause, ClauseKind, Construct, Keyword, Leaf};
+use offuzz_oracle::Outcome;
 
 use super::{Part, Subject};
 use crate::Control;
@@ -45,7 +46,7 @@ pub(crate) struct Wording {
 
 impl Subject<'_> {
     /// From the fullest to the shortest. A feature is named only if one of the passing controls lacks it.
-    pub(crate) fn wordings(&self, passing: &[&Control], is_refusal: bool) -> Vec<Wording> {
+    pub(crate) fn wordings(&self, passing: &[&Control], outcome: Outcome) -> Vec<Wording> {
         let (mut backed, mut unspent) = (Vec::new(), passing.to_vec());
         for feature in self.features.iter().filter(|feature| !feature.is_implied) {
             let before = unspent.len();
@@ -56,11 +57,23 @@ impl Subject<'_> {
         if backed.is_empty() && !self.parts.iter().any(Part::is_directive) {
             backed.extend(self.features.first());
         }
+        // A run that dies needs its values moved only to be legal, unless a control or an item says otherwise.
+        let only_moves = self.parts.first().is_some_and(Part::only_moves_values);
+        if matches!(outcome, Outcome::Crash | Outcome::RunError)
+            && only_moves
+            && !backed.is_empty()
+            && !backed.iter().any(|feature| feature.is_item)
+        {
+            let named = |most| Vec::from_iter(backed.iter().take(most).map(|it| it.name.clone()));
+            let texts = (1..=backed.len().min(2)).rev().map(|most| listed(&named(most)));
+            return texts.map(|text| Wording { text, is_too_wide: true }).collect();
+        }
         let mut wordings: Vec<Wording> = Vec::new();
         for detail in DETAILS {
             let text = self.wording(&backed[..backed.len().min(detail.features)], detail);
             // A compiler that refuses one use of a clause does not refuse the clause.
-            let is_too_wide = !detail.has_directive || is_refusal && self.leaves_out_something(&text);
+            let is_too_wide =
+                !detail.has_directive || outcome == Outcome::Rejected && self.leaves_out_something(&text);
             if wordings.last().is_none_or(|last| text.len() < last.text.len()) && !text.is_empty() {
                 wordings.push(Wording { text, is_too_wide });
             }
@@ -127,7 +140,7 @@ impl Subject<'_> {
         let item = features.iter().position(is_item).filter(|_| has_list).map(|place| names.remove(place));
         let clause =
             |clause: &&Clause| self.clause_name(first, clause, may_quote && item.is_none(), features);
-        let clauses = Vec::from_iter(first.told.iter().map(clause)).join(" and ");
+        let clauses = listed(&Vec::from_iter(first.told.iter().map(clause)));
         let directive = match first.is_orphaned {
             _ if self.is_static(first.construct) => "a `static` function".into(),
             true => format!("an orphaned {}", self.directive_name(first)),
@@ -217,5 +230,12 @@ impl Subject<'_> {
             _ if words.is_empty() => format!("`{name}`"),
             _ => format!("`{name}({})`", words.join(", ")),
         }
+    }
+}
+
+fn listed(names: &[String]) -> String {
+    match names {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => names.concat(),
     }
 }

@@ -17,6 +17,14 @@ pub(crate) struct Entry {
 
 pub(crate) struct Ledger(pub(crate) Vec<Entry>);
 
+/// `AGREEMENT_SEEDS=3,62` tries only those, to trace what a long run has left.
+fn seeds() -> Box<dyn Iterator<Item = u64>> {
+    match std::env::var("AGREEMENT_SEEDS") {
+        Ok(list) => Box::new(Vec::from_iter(list.split(',').map(|seed| seed.parse().unwrap())).into_iter()),
+        Err(_) => Box::new(0..),
+    }
+}
+
 impl Entry {
     pub(crate) fn is_right(&self) -> bool {
         self.trials.iter().any(|trial| trial.outcome == Outcome::Pass)
@@ -47,7 +55,8 @@ impl Ledger {
         is_wanted: fn(&Generated) -> bool,
     ) -> Ledger {
         let request = Request::new([(language, newest)], &[], &[]).unwrap();
-        let cases = (0..).map(|seed| request.generate(seed).unwrap()).filter(is_wanted).take(count as usize);
+        let cases =
+            seeds().map(|seed| request.generate(seed).unwrap()).filter(is_wanted).take(count as usize);
         Ledger(cases.map(|it| Entry { id: it.id(), checked: (&it).into(), trials: Vec::new() }).collect())
     }
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::ledger::Entry;
 use crate::panel::Panel;
 
-const TIME: Duration = Duration::from_secs(120);
+const TIME: Duration = Duration::from_secs(240);
 
 struct Open<'a> {
     id: &'a str,
@@ -79,7 +79,11 @@ async fn reduce(panel: &Panel, name: &str, open: &Open<'_>, known: &[Pattern]) -
     let forbidden = |case: &Case| absent.iter().any(|trigger| trigger.holds(case, language));
     let reduction =
         Reduction { original, failure, before: vec![], after: vec![], forbidden: &forbidden, time: TIME };
-    let reduced = reduction.run(&tester).await.filter(|reduced| reduced.complete)?;
+    let reduced = reduction.run(&tester).await;
+    let Some(reduced) = reduced.filter(|reduced| reduced.complete) else {
+        println!("{} does not reduce in full: {}", open.id, open.trial.failure.as_ref()?.key);
+        return None;
+    };
     let program = reduced.checked.self_checking_program(reduced.housing.unwrap_or(Housing::Procedure), &[]);
     let failure = &reduced.symptom.failure;
     println!("{} reduces to this: {} ({})\n{program}", open.id, failure.outcome, failure.key);

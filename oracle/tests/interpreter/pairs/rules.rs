@@ -203,7 +203,8 @@ pairs! {
         closures::{lambda_in_c}
         classes::{vector_of_bool, span_before_cxx_20}
         templates::{store_to_the_constant_of_a_template, constexpr_function_reads_a_global,
-            construct_names_a_structured_binding, attributes_before_5_1, static_member_that_is_local}
+            construct_names_a_structured_binding, attributes_before_5_1, static_member_that_is_local,
+            static_member_in_a_shared_clause}
         statics::{restrict_pointer_in_an_atomic, bind_c_with_an_assumed_shape}
         numbers::{complex_dot_product}
         procedures::{pure_function_calls_another_kind, pure_function_without_intent_before_5_0, function_in_a_concurrent_loop,

@@ -64,3 +64,8 @@ pub(super) fn attributes_before_5_1(side: Side) -> Program {
 pub(super) fn static_member_that_is_local(side: Side) -> Program {
     program([]).stored(N, side.pick(Storage::Local, Storage::Declared)).declared_as(N, StaticMember)
 }
+
+pub(super) fn static_member_in_a_shared_clause(side: Side) -> Program {
+    let team = omp([Parallel], side.flaw(share(offuzz_grammar::Sharing::Shared, N)), []);
+    on_device([team]).stored(N, Storage::Declared).declared_as(N, StaticMember)
+}

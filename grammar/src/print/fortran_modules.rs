@@ -99,5 +99,5 @@ fn declarations(code: &mut Text, case: &Case, module: &str) {
             code.directive(&speller(case).global(global, name));
         }
     }
-    [speller(case).reductions(), speller(case).mappers()].concat().iter().for_each(|it| code.directive(it));
+    speller(case).mappers().iter().for_each(|it| code.directive(it));
 }

@@ -66,7 +66,9 @@ fn write(
         code.directive(&speller(case).declare_target(procedure));
     }
     directives.iter().for_each(|directive| code.directive(directive));
-    fortran::block(&mut code, case, if has_body { procedure.body() } else { &[] });
+    let body = if has_body { procedure.body() } else { &[] };
+    fortran_scope::declare_reductions(&mut code, case, body);
+    fortran::block(&mut code, case, body);
     let prefixes = [
         (prefix, true),
         ("recursive ", procedure.is_recursive()),

@@ -110,8 +110,17 @@ fn initialiser(case: &Case, variable: &Variable) -> String {
     }
 }
 
+/// Those that the block uses, in its own scope: a module exports only a reduction that is named after an operator.
+pub(super) fn declare_reductions(text: &mut Text, case: &Case, block: &[Stmt]) {
+    if case.clauses_with(Keyword::Declared).next().is_some() {
+        let own = Case { body: block.to_vec(), procedures: Vec::new(), ..case.without_body() };
+        speller(&own).reductions().iter().for_each(|directive| text.directive(directive));
+    }
+}
+
 /// The last declarations.
 pub(super) fn set_up(text: &mut Text, case: &Case) {
+    declare_reductions(text, case, &case.body);
     if case.clauses_with(Keyword::Pool).next().is_some() {
         text.line(
             "type(omp_alloctrait), parameter :: pool_traits(1) = [omp_alloctrait(omp_atk_alignment, 64)]",

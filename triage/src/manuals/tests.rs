@@ -130,7 +130,6 @@ fn of_the_published_findings_only_missing_features_are_explained() {
             "llvm-c-rejected-safelen-directive-name-a4e6cef9",
             "llvm-fortran-rejected-num-teams-lower-bound-7cdcdace",
             "llvm-fortran-rejected-parallel-loop-dba1e5e3",
-            "llvm-fortran-rejected-reduction-0c16610f",
             "llvm-fortran-rejected-uses-allocators-e2d5f998",
         ]
     );
@@ -202,7 +201,11 @@ fn a_row_ends_with_the_release_that_gains_the_feature() {
 
 #[test]
 fn amds_flang_is_held_to_its_own_manual() {
-    let declared = Example::published("llvm-fortran-rejected-reduction-0c16610f");
+    let declared = Example::refused((Family::Llvm, ""), Language::Fortran, |x, _, _| {
+        let clause = reduce(offuzz_grammar::Reduction::Plus, x);
+        vec![kernel(&[Target, Teams], [clause.with(Keyword::Declared)], x, [])]
+    });
+    let declared = declared.with(|it| it.failure.key = "Invalid reduction identifier".into());
     assert_eq!(declared.by("flang version 22.1.8").feature(), Some("`declare reduction`"));
     assert_eq!(declared.by("AMD flang version 22.0.0git").feature(), None);
 }

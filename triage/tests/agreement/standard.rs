@@ -1,4 +1,4 @@
-//! Without its directives, a program is standard C, C++ or Fortran.
+//! Without its directives, a program is standard C, C++ or Fortran. With them, it keeps to the rules of its scopes.
 
 use std::process::Command;
 
@@ -37,4 +37,20 @@ fn cxx() {
 #[test]
 fn fortran() {
     assert_every_base_atom_is_standard(Language::Fortran, "base.", &["gfortran-12", "-std=f2018"]);
+}
+
+#[test]
+fn a_fortran_scope_declares_the_reductions_that_it_uses() {
+    let folder = TempDir::new().unwrap();
+    for seed in 0..6 {
+        let atom = offuzz_grammar::Form::DeclareReduction.into();
+        let drawn = asked_for(atom, Language::Fortran, Version::V4_5, seed).unwrap();
+        let in_one_file = Case { building: Building::default(), ..drawn.case };
+        std::fs::write(folder.path().join("program.f90"), in_one_file.program(Language::Fortran, &[]))
+            .unwrap();
+        let mut command = Command::new("gfortran-12");
+        command.args(["-fopenmp", "-fsyntax-only", "program.f90"]).current_dir(folder.path());
+        let errors = String::from_utf8(command.output().unwrap().stderr).unwrap();
+        assert!(!errors.contains("DECLARE REDUCTION"), "{errors}");
+    }
 }

@@ -16,8 +16,9 @@ use crate::text::joined;
 
 /// Later failures of a signature are only counted, since storing one costs several builds.
 const WAITING_PER_SIGNATURE: usize = 3;
-/// In other failures. Every try of a hang takes its whole time limit.
-const COST_OF_A_HANG: u64 = 5;
+/// In other failures. Every try of a hang takes its whole time limit, and a failure that did not come back without the
+/// rest of its batch takes hundreds of runs.
+const COST_OF_A_HARD_FAILURE: u64 = 5;
 
 pub(crate) struct Queue {
     campaign: Folder,
@@ -41,6 +42,9 @@ pub(crate) struct QueuedFailure {
     pub needs_gpu: bool,
     pub void_tries: u32,
     pub is_hang: bool,
+    needs_batch: bool,
+    /// Of its source. A short program is quick to reduce.
+    bytes: usize,
     familiarity: Familiarity,
 }
 
@@ -157,7 +161,8 @@ impl Queue {
         }
     }
 
-    /// The most promising of those for which `is_free` gives the number of jobs that their variant already has.
+    /// The most promising of those for which `is_free` gives the number of jobs that may be at work on
+    /// the same defect.
     pub(crate) fn best(
         &self,
         tally: &Tally,
@@ -166,10 +171,12 @@ impl Queue {
         let ranked = self.failures.iter().rev().filter_map(|queued| {
             let settled = self.states.get(&queued.signature).map_or(0, |state| state.settled);
             // A signature that goes on failing after its triage has more causes, and their triggers save the most runs.
-            let cost = (settled as u64 + 1) * if queued.is_hang { COST_OF_A_HANG } else { 1 };
+            let is_hard = queued.is_hang || queued.needs_batch;
+            let cost = (settled as u64 + 1) * if is_hard { COST_OF_A_HARD_FAILURE } else { 1 };
             let runs = tally.failures.get(&queued.signature).map_or(1, |&runs| runs);
             let worth = Reverse(100 * runs / cost);
-            Some(((queued.replaces.is_none(), queued.familiarity, is_free(queued)?, worth), queued))
+            let jobs = is_free(queued)?;
+            Some(((queued.replaces.is_none(), queued.familiarity, jobs, worth, queued.bytes), queued))
         });
         ranked.min_by_key(|(rank, _)| *rank).map(|(_, queued)| queued)
     }
@@ -250,6 +257,8 @@ impl Queue {
             needs_gpu: failure.failure().stage == Stage::Run && self.variants[variant].gpu.is_some(),
             void_tries: 0,
             is_hang: failure.trial.outcome == Outcome::Timeout,
+            needs_batch: failure.form.has_other_cases(),
+            bytes: failure.source.len(),
             familiarity: Familiarity::Unexplained,
         })
     }
@@ -299,6 +308,8 @@ mod tests {
                 needs_gpu: true,
                 void_tries: 0,
                 is_hang,
+                needs_batch: false,
+                bytes: 0,
                 familiarity: Familiarity::Unexplained,
             });
         }

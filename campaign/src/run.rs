@@ -82,8 +82,8 @@ async fn run_loops(
     selection: &Selection,
     stop: impl Future<Output = ()>,
 ) -> Result<Option<usize>> {
-    let (executor, health) =
-        (Executor::new(context.plan.jobs), Arc::new(HealthMonitor::new(&context.variants)));
+    let executor = Executor::with_gpus_of(&context.variants, context.plan.jobs);
+    let health = Arc::new(HealthMonitor::new(&context.variants));
     let machine = RealMachine { variants: &context.variants, health: &health };
     let fuzzing = Fuzzing::new(context, &machine, &executor, selection)?;
     let loops =

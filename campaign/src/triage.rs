@@ -27,8 +27,8 @@ use follow_up::FollowUp;
 
 /// Between two tries for a signature that another worker has. Each costs the file server a few requests.
 const LOCK_RETRY: Duration = Duration::from_secs(2);
-/// For each program that a GPU runs at once. A job builds for about two thirds of its time.
-const JOBS_PER_GPU_SLOT: usize = 3;
+/// For each program that a GPU runs at once. More jobs would only wait behind the older ones.
+const JOBS_PER_GPU_SLOT: f64 = 1.5;
 /// Triage has half of the machine when there is a failure of a new kind for every so many cores.
 const CORES_PER_NEW_KIND: f64 = 4.0;
 
@@ -36,8 +36,7 @@ pub(crate) struct Triage<'a> {
     context: &'a Context,
     health: Arc<HealthMonitor>,
     executor: Executor,
-    /// In their GPU's second queue, where many short runs need not wait behind long batches.
-    variants: Vec<Variant>,
+    variants: &'a [Variant],
     /// The follow-up checks that are due, as of a revision of the findings index.
     due: RefCell<(u64, Vec<FollowUp>)>,
     /// Each is tried once in a run.
@@ -75,8 +74,7 @@ impl Work {
 impl<'a> Triage<'a> {
     pub(crate) fn new(context: &'a Context, health: Arc<HealthMonitor>, executor: &Executor) -> Self {
         let (due, begun, claims, refused, is_over, threads, closing) = Default::default();
-        let (executor, variants) =
-            (executor.new_share(), context.variants.iter().map(Variant::in_second_queue).collect());
+        let (executor, variants) = (executor.new_share(), &context.variants);
         Triage { context, health, executor, variants, due, begun, claims, refused, is_over, threads, closing }
     }
 
@@ -92,7 +90,7 @@ impl<'a> Triage<'a> {
         if self.context.plan.triage.is_some() {
             try_join(
                 run_jobs(false, self.context.plan.jobs),
-                run_jobs(true, JOBS_PER_GPU_SLOT * gpu_slots.unwrap_or(1)),
+                run_jobs(true, (JOBS_PER_GPU_SLOT * gpu_slots.unwrap_or(1) as f64) as usize),
             )
             .await?;
         }
@@ -110,6 +108,15 @@ impl<'a> Triage<'a> {
 
     pub(crate) fn jobs_on(&self, variant: usize) -> usize {
         self.claims.borrow().values().filter(|claim| claim.variant == variant).count()
+    }
+
+    /// The jobs that may be at work on a defect of this variant. C and C++ have most of theirs in common.
+    fn jobs_like(&self, variant: usize) -> usize {
+        let front_end = |place: usize| {
+            let variant = &self.variants[place];
+            (&variant.toolchain, variant.model(), variant.language.base())
+        };
+        self.claims.borrow().values().filter(|claim| front_end(claim.variant) == front_end(variant)).count()
     }
 
     /// Waits until the jobs have killed their processes and removed their scratch folders.
@@ -148,7 +155,7 @@ impl<'a> Triage<'a> {
         let Context { journal, index, queue, .. } = self.context;
         let (index, mut due) = (index.borrow(), self.due.borrow_mut());
         if due.0 != index.revision() {
-            *due = (index.revision(), FollowUp::all_due(&index, &self.variants));
+            *due = (index.revision(), FollowUp::all_due(&index, self.variants));
             due.1.retain(|follow_up| !self.begun.borrow().contains(follow_up));
         }
         self.refused.borrow_mut().retain(|_, time| time.elapsed() < LOCK_RETRY);
@@ -166,7 +173,7 @@ impl<'a> Triage<'a> {
                 (queued.needs_gpu == needs_gpu
                     && !(has_hang && queued.is_hang)
                     && is_free(&queued.signature, queued.variant))
-                .then(|| self.jobs_on(queued.variant))
+                .then(|| self.jobs_like(queued.variant))
             };
             queue.best(journal.borrow().tally(), jobs).cloned().map(Work::Failure)
         })

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use offuzz_grammar::{BuildOption, Flags, listing};
-use offuzz_oracle::{Cause, Failure, Stage};
+use offuzz_oracle::{Cause, Failure, Family, Stage};
 
 use crate::executable::Executable;
 use crate::process::{Finished, Invocation};
@@ -14,6 +14,10 @@ use crate::scratch::PROGRAM;
 use crate::toolchain::OptLevel;
 use crate::variant::Variant;
 use crate::{canary, cost, messages, resources, scratch};
+
+/// GNU ld otherwise reads all of libLLVM, which the offload runtime needs, only to check that runtime's own symbols.
+/// That is more than half the cost of a small build. The code is the same, so no published command has the flag.
+const QUICK_LINK: &str = "-Wl,--allow-shlib-undefined";
 
 #[derive(Debug)]
 pub struct Build {
@@ -58,7 +62,9 @@ impl Variant {
             None => vec![(file.as_str(), source)],
             Some(files) => files.iter().map(|file| (file.name, file.text.as_str())).collect(),
         };
-        let command = self.build_command(source, level, flags, &file);
+        let mut command = self.build_command(source, level, flags, &file);
+        let links_one_file = listed.is_none() && !self.is_compile_only;
+        command.extend((self.family == Family::Llvm && links_one_file).then(|| QUICK_LINK.into()));
         let folder = match scratch::holding(self.folder.as_deref(), &files) {
             Ok(folder) => folder,
             Err(error) => {

@@ -1,9 +1,9 @@
 //! Shares the machine among all that builds and runs programs.
 //!
-//! Cores and GPU starts are separate resources. A build needs a core. A program that needs a GPU waits in that GPU's
-//! queue, and holds no core meanwhile.
+//! Cores and GPUs are separate resources, and both are shared by the same weights. A build needs a core. A program
+//! that needs a GPU holds no core while it waits and runs.
 
-mod cores;
+mod slots;
 
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
@@ -12,16 +12,17 @@ use std::time::Duration;
 use offuzz_grammar::Flags;
 use tokio::time::timeout;
 
-use crate::{BatchRun, Build, Executable, OptLevel, Run, Variant};
-use cores::{Core, Cores, Ticket};
+use crate::{BatchRun, Build, Executable, Gpu, OptLevel, Run, Variant};
+use slots::{Slot, Slots, Ticket};
 
 /// A program that takes longer is likely to hang, and often does so asleep.
 const LONGEST_RUN_ON_A_CORE: Duration = Duration::from_secs(1);
 
-/// One share of the machine. While several shares wait for cores, each gets them in proportion to its weight.
+/// One share of the machine. While several shares wait for cores or GPUs, each gets them in proportion to its weight.
 #[derive(Debug)]
 pub struct Executor {
-    cores: Arc<Cores>,
+    cores: Arc<Slots>,
+    gpus: Arc<Slots>,
     share: usize,
     job: Option<Job>,
 }
@@ -30,22 +31,31 @@ pub struct Executor {
 struct Job {
     ticket: Ticket,
     /// Kept between builds, since the next free core may be a long batch away.
-    core: Mutex<Option<Core>>,
+    core: Mutex<Option<Slot>>,
 }
 
 impl Executor {
+    /// Its programs take their turns on a GPU as they come.
     pub fn new(cores: usize) -> Executor {
-        let cores = Arc::new(Cores::new(cores));
-        Executor { share: cores.add_share(), cores, job: None }
+        Executor::with_gpus_of(&[], cores)
+    }
+
+    pub fn with_gpus_of(variants: &[Variant], cores: usize) -> Executor {
+        let gpu_slots = variants.iter().flat_map(|variant| &variant.gpu).map(Gpu::slots).max();
+        let [cores, gpus] = [cores, gpu_slots.unwrap_or(usize::MAX)].map(|count| Arc::new(Slots::new(count)));
+        gpus.add_share();
+        Executor { share: cores.add_share(), cores, gpus, job: None }
     }
 
     /// Another share of the same machine, of weight 1.
     pub fn new_share(&self) -> Executor {
-        Executor { cores: self.cores.clone(), share: self.cores.add_share(), job: None }
+        self.gpus.add_share();
+        Executor { share: self.cores.add_share(), ..self.for_job(None) }
     }
 
     pub fn set_weight(&self, weight: f64) {
         self.cores.set_weight(self.share, weight);
+        self.gpus.set_weight(self.share, weight);
     }
 
     /// Waits for a core, for a series of builds and runs in this share. Before each build the job offers its core to
@@ -53,13 +63,25 @@ impl Executor {
     pub async fn start_job(&self) -> Executor {
         let ticket = self.cores.ticket(self.share);
         let core = Some(self.cores.acquire(ticket, None).await).into();
-        Executor { cores: self.cores.clone(), share: self.share, job: Some(Job { ticket, core }) }
+        self.for_job(Some(Job { ticket, core }))
+    }
+
+    /// Waits until the programs of this share that are built already have had their turns on a GPU.
+    pub async fn await_free_gpu(&self) {
+        self.gpus.acquire(self.cores.ticket(self.share), None).await;
     }
 
     /// For more work that belongs to this job. It keeps the job's place before the younger ones of its share.
     pub fn continuation(&self) -> Executor {
-        let job = self.job.as_ref().map(|job| Job { ticket: job.ticket, core: None.into() });
-        Executor { cores: self.cores.clone(), share: self.share, job }
+        self.for_job(self.job.as_ref().map(|job| Job { ticket: job.ticket, core: None.into() }))
+    }
+
+    fn for_job(&self, job: Option<Job>) -> Executor {
+        Executor { cores: self.cores.clone(), gpus: self.gpus.clone(), share: self.share, job }
+    }
+
+    fn ticket(&self) -> Ticket {
+        self.job.as_ref().map_or_else(|| self.cores.ticket(self.share), |job| job.ticket)
     }
 
     pub async fn build(
@@ -69,8 +91,7 @@ impl Executor {
         level: OptLevel,
         flags: impl Into<Flags>,
     ) -> Build {
-        let ticket = self.job.as_ref().map_or_else(|| self.cores.ticket(self.share), |job| job.ticket);
-        let core = self.cores.acquire(ticket, self.keep(None)).await;
+        let core = self.cores.acquire(self.ticket(), self.keep(None)).await;
         let build = variant.build(source, level, flags).await;
         self.keep(Some(core));
         build
@@ -103,13 +124,17 @@ impl Executor {
             return done;
         }
         self.keep(None);
+        let _turn = match executable.needs_gpu() {
+            true => Some(self.gpus.acquire(self.ticket(), None).await),
+            false => None,
+        };
         let done = run.await;
         self.cores.charge(self.share, cpu(&done));
         done
     }
 
     /// Returns the core that the job kept so far. Without a job, none is kept.
-    fn keep(&self, core: Option<Core>) -> Option<Core> {
+    fn keep(&self, core: Option<Slot>) -> Option<Slot> {
         std::mem::replace(&mut *self.job.as_ref()?.core.lock().unwrap(), core)
     }
 }
@@ -140,5 +165,23 @@ mod tests {
         };
         tokio::join!(biased; younger, rest, async { drop(first) });
         assert_eq!(order.take(), ["continuation", "younger"]);
+    }
+
+    #[tokio::test]
+    async fn a_free_gpu_goes_to_the_share_that_has_had_least_for_its_weight() {
+        let light = Executor { gpus: Slots::new(1).into(), ..Executor::new(1) };
+        light.gpus.add_share();
+        let (heavy, order) = (light.new_share(), RefCell::new(Vec::new()));
+        heavy.set_weight(3.0);
+        for share in [&light, &heavy] {
+            share.gpus.charge(share.share, Duration::from_secs(10));
+        }
+        let turn = light.gpus.acquire(light.ticket(), None).await;
+        let wait = async |share: &Executor, name| {
+            share.await_free_gpu().await;
+            order.borrow_mut().push(name);
+        };
+        tokio::join!(biased; wait(&light, "light"), wait(&heavy, "heavy"), async { drop(turn) });
+        assert_eq!(order.take(), ["heavy", "light"]);
     }
 }

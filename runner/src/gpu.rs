@@ -49,8 +49,6 @@ pub struct Gpu {
     /// For the toolchains that choose a GPU themselves. It counts as one, and sets no variable.
     #[serde(skip)]
     self_chosen: Arc<Pool>,
-    #[serde(skip)]
-    pub(crate) queue: Queue,
     /// The place in the pool of the only GPU to use.
     #[serde(skip)]
     held_to: Option<usize>,
@@ -78,7 +76,6 @@ impl Gpu {
             driver: None,
             self_chosen: pool.clone(),
             pool,
-            queue: Queue::First,
             held_to: None,
             _cache: None,
         }
@@ -90,7 +87,7 @@ impl Gpu {
         Gpu::new(Vendor::Intel, "Intel GPU", "spir64", POOL.clone())
     }
 
-    /// How many programs of the second queue all these GPUs run at once.
+    /// How many programs all these GPUs run at once.
     pub fn slots(&self) -> usize {
         self.pool.len() * pool::SLOTS
     }

@@ -19,7 +19,7 @@ use offuzz_oracle::{Family, Memory, Placement, Stage};
 use serde::{Serialize, Serializer};
 
 use crate::device::Device;
-use crate::gpu::{Gpu, Queue, Vendor};
+use crate::gpu::{Gpu, Vendor};
 use crate::process::Environment;
 use crate::resources::Limits;
 use crate::scratch;
@@ -184,13 +184,6 @@ impl Variant {
             variant.limits.run_time /= SHORT_LIMIT_DIVISOR;
         }
         variant
-    }
-
-    /// The same in its GPU's second queue, where many short runs need not wait behind long batches.
-    pub fn in_second_queue(&self) -> Variant {
-        let mut second = self.clone();
-        second.gpu.iter_mut().for_each(|gpu| gpu.queue = Queue::Second);
-        second
     }
 
     /// The same, but running every program on one of its GPUs.

@@ -112,7 +112,8 @@ impl Reduction<'_> {
                 if let Some((failure, rate)) = symptom.measure(examiner, &self.original).await {
                     let for_flaky = (EXPECTED_FAILURES * runs).div_ceil(rate.failed).min(2 * FIRST_RUNS[1]);
                     // A run that dies costs the rest of its batch another start.
-                    let for_steady = if failure.outcome == Outcome::WrongAnswer { 2 } else { 1 };
+                    let is_cheap = failure.outcome == Outcome::WrongAnswer && !examiner.has_dear_runs();
+                    let for_steady = if is_cheap { 2 } else { 1 };
                     let runs = if rate.is_steady() { runs.min(for_steady) } else { for_flaky };
                     let clauses = self.original.clauses_behind(&failure);
                     return Some(Symptom { failure, runs, clauses, ..symptom });

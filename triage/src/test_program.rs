@@ -35,7 +35,7 @@ impl Form {
         Form::Batch { cases: vec![case.clone()], position: 0, first: 0 }
     }
 
-    pub(crate) fn has_other_cases(&self) -> bool {
+    pub fn has_other_cases(&self) -> bool {
         matches!(self, Form::Batch { cases, .. } if cases.len() > 1)
     }
 

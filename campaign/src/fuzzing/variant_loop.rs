@@ -107,7 +107,10 @@ impl<'a, M: Machine> VariantLoop<'a, M> {
             while !self.machine.is_healthy(self.place) {
                 sleep(POLL_INTERVAL).await;
             }
-            // The core comes first, so that the batch has the latest profile.
+            // The machine comes first, so that the batch has the latest profile.
+            if self.variant().gpu.is_some() {
+                self.executor.await_free_gpu().await;
+            }
             let job = self.executor.start_job().await;
             let (level, size) = self.batch_plan.borrow().next();
             let size = self.context.plan.fuzzing.and_then(|plan| plan.batch).unwrap_or(size);
@@ -115,7 +118,7 @@ impl<'a, M: Machine> VariantLoop<'a, M> {
             self.batch_plan.borrow_mut().note_start(level, cases.as_ref().map_or(0, Vec::len));
             Ok(cases.map(|cases| ((job, level, cases), backlog)))
         });
-        let width = self.context.plan.jobs + 2 * self.variant().gpu.as_ref().map_or(0, Gpu::slots);
+        let width = self.context.plan.jobs + self.variant().gpu.as_ref().map_or(0, Gpu::slots);
         batches.try_for_each_concurrent(width, |(job, level, cases)| self.try_batch(job, level, cases)).await
     }
 

@@ -50,7 +50,7 @@ pub struct Canary {
 
 impl Canary {
     pub fn new(variant: &Variant) -> Canary {
-        let mut variant = variant.in_second_queue();
+        let mut variant = variant.clone();
         variant.limits.build_time = variant.limits.build_time.min(BUILD_TIME);
         Canary {
             losses: variant.gpu.iter().flat_map(Gpu::losses).count(),

@@ -124,7 +124,7 @@ impl<'a, OnLine: FnMut(&str) -> Option<Duration>> Starts<'a, OnLine> {
 
     /// Also returns the place of the GPU.
     async fn run_with_short_limit(&mut self, gpu: &Gpu, avoided: Option<usize>) -> (Finished, usize) {
-        let mut lease = gpu.lease(gpu.queue, avoided).await;
+        let mut lease = gpu.lease(Queue::Usual, avoided).await;
         (self.start(&mut lease, TimeLimit::Short).await, lease.place)
     }
 

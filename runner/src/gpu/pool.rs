@@ -11,11 +11,9 @@ use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard, Semaphore, Semaphor
 
 use crate::process::Environment;
 
-/// Programs on one GPU at once from the second queue. More only queue in the driver, where waiting would count as
-/// run time.
-pub(super) const SLOTS: usize = 5;
-/// Likewise from the first, whose batches spend most of their start on the processor while the driver compiles them.
-const FIRST_SLOTS: usize = 8;
+/// Programs on one GPU at once. Batches spend most of their start on the processor while the driver compiles them.
+/// More programs only queue in the driver, where waiting would count as run time.
+pub(super) const SLOTS: usize = 13;
 /// How long a GPU is left out after it has failed a program that another GPU ran.
 const SUSPENSION: Duration = Duration::from_secs(60);
 /// That time doubles whenever the GPU fails the test program again, but only so often.
@@ -25,8 +23,7 @@ const SUCCESSES_REMEMBERED: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Queue {
-    First,
-    Second,
+    Usual,
     /// For programs that may hang. It has one slot, since two would starve each other.
     Slow,
 }
@@ -49,7 +46,7 @@ pub(super) struct Card {
     /// The variables that make it a program's only GPU.
     selection: Environment,
     /// By [`Queue`].
-    slots: [Semaphore; 3],
+    slots: [Semaphore; 2],
     /// Read by every running program, and written by one that runs alone.
     access: RwLock<()>,
     /// All the time that programs have hung on it.
@@ -79,7 +76,7 @@ impl Card {
             entry: entry.into(),
             is_exclusive,
             selection,
-            slots: [FIRST_SLOTS, SLOTS, 1].map(Semaphore::new),
+            slots: [SLOTS, 1].map(Semaphore::new),
             access: RwLock::new(()),
             stalled: Mutex::default(),
             successes: Mutex::default(),
@@ -149,8 +146,8 @@ impl Pool {
     pub(super) async fn lease(&self, queue: Queue, mut places: Vec<usize>) -> Lease<'_> {
         let free = |place: usize| self.cards[place].slots.each_ref().map(Semaphore::available_permits);
         places.sort_by_cached_key(|&place| {
-            let [first, second, slow] = free(place);
-            Reverse((slow, first + second))
+            let [usual, slow] = free(place);
+            Reverse((slow, usual))
         });
         let slots = places.iter().map(|&place| Box::pin(self.cards[place].slots[queue as usize].acquire()));
         let (slot, chosen, others) = select_all(slots).await;

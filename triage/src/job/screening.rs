@@ -113,6 +113,10 @@ impl Examiner for Rebuilding<'_> {
         self.tester.takes(version)
     }
 
+    fn has_dear_runs(&self) -> bool {
+        self.tester.has_dear_runs()
+    }
+
     async fn batch(&self, cases: &[&CheckedCase], runs: u32) -> Vec<Vec<Failure>> {
         self.insist(|| self.tester.batch(cases, runs), |all| all.iter().any(|failures| !failures.is_empty()))
             .await

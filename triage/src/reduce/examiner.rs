@@ -12,6 +12,11 @@ pub trait Examiner: Sync {
         true
     }
 
+    /// Whether a run costs about as much as a build, as it does on a GPU.
+    fn has_dear_runs(&self) -> bool {
+        false
+    }
+
     /// For each case, as a procedure of one program: the failures of `runs` runs, or the one of its build.
     fn batch(&self, cases: &[&CheckedCase], runs: u32) -> impl Future<Output = Vec<Vec<Failure>>> + Send;
 

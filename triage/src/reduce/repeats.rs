@@ -11,6 +11,10 @@ impl Examiner for Tester<'_> {
         self.variant.takes(version)
     }
 
+    fn has_dear_runs(&self) -> bool {
+        self.variant.gpu.is_some()
+    }
+
     async fn batch(&self, cases: &[&CheckedCase], runs: u32) -> Vec<Vec<Failure>> {
         let subjects: Vec<_> = cases.iter().map(|case| case.subject()).collect();
         if runs > 1

@@ -1,5 +1,6 @@
 //! Holds the interpreter's reading of OpenACC against GCC, at the version that GCC claims.
 
+use futures_util::future::join_all;
 use offuzz_generator::Generated;
 use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::{Case, Clause, Language, Model, Stmt, Version};
@@ -64,17 +65,16 @@ fn holds_on_host(generated: &Generated) -> bool {
 
 /// Tries so many cases of each language. Failed runs are traced if that is asked for, or else may not occur.
 async fn agree(toolchain: &str, count: u64, is_wanted: fn(&Generated) -> bool, traces: bool) -> Vec<Ledger> {
-    let (panel, mut ledgers) =
-        (Panel::discovered(Language::VARIANTS, &[toolchain], Model::OpenAcc).await, Vec::new());
-    for &language in Language::VARIANTS {
+    let panel = Panel::discovered(Language::VARIANTS, &[toolchain], Model::OpenAcc).await;
+    let try_in = async |&language: &Language| {
         let mut ledger = Ledger::of(language, VERSION, count, is_wanted);
         ledger.consult(&panel, toolchain, |_| true).await;
         if traces {
             crate::assert_accounted_for(&ledger, &panel, &[], &[toolchain]).await;
         }
-        ledgers.push(ledger);
-    }
-    ledgers
+        ledger
+    };
+    join_all(Language::VARIANTS.iter().map(try_in)).await
 }
 
 #[tokio::test]
@@ -97,18 +97,7 @@ async fn full_run_on_the_host() {
 #[ignore = "needs a GCC toolchain for a GPU, named by GPU_TOOLCHAIN"]
 async fn full_run_on_a_gpu() {
     let toolchain = std::env::var("GPU_TOOLCHAIN").unwrap();
-    let ledgers = agree(&toolchain, crate::full_count().div_ceil(3), |_| true, false).await;
-    for entry in ledgers.iter().flat_map(|ledger| &ledger.0) {
-        let failure = entry.trial_on(&toolchain).and_then(|trial| trial.failure.as_ref());
-        if let Some(failure) = failure.filter(|failure| failure.stage == Stage::Run) {
-            println!("To trace: {} {} {}", entry.id, failure.outcome, failure.key);
-        }
-    }
-    assert!(
-        ledgers
-            .iter()
-            .all(|Ledger(entries)| 2 * entries.iter().filter(|it| it.is_right()).count() > entries.len())
-    );
+    agree(&toolchain, crate::full_count().div_ceil(3), |_| true, true).await;
 }
 
 #[tokio::test]

@@ -33,8 +33,9 @@ pub(crate) async fn untraced(
         trial: entry.trial_on(name).unwrap().clone(),
     });
     let mut open: Vec<Open> = open.collect();
-    println!("\nTracing {} failed runs on {name}", open.len());
     open = without(panel, name, open, known).await;
+    let ids = Vec::from_iter(open.iter().map(|pending| pending.id));
+    println!("\nOf {} failed runs on {name}, known triggers leave {}: {ids:?}", entries.len(), ids.len());
     let mut untraced = Vec::new();
     while !open.is_empty() {
         let first = open.remove(0);

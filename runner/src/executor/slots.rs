@@ -1,4 +1,5 @@
-//! Gives each free core to the share that has lately had the fewest for its weight.
+//! Gives each free slot to the share that has lately had the fewest for its weight. A slot is a core, or room for one
+//! program on a GPU.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -6,16 +7,16 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-/// A share's use of the cores is averaged over about so many seconds, which is longer than most builds take.
+/// A share's use of the slots is averaged over about so many seconds, which is longer than most builds take.
 const AVERAGING_SECONDS: f64 = 30.0;
 
 #[derive(Debug)]
-pub(super) struct Cores(Mutex<State>);
+pub(super) struct Slots(Mutex<State>);
 
 /// It is free again when this is dropped.
 #[derive(Debug)]
-pub(super) struct Core {
-    cores: Arc<Cores>,
+pub(super) struct Slot {
+    slots: Arc<Slots>,
     share: usize,
 }
 
@@ -30,7 +31,7 @@ pub(super) struct Ticket {
 struct State {
     free: usize,
     shares: Vec<Share>,
-    waiting: Vec<(Ticket, oneshot::Sender<Core>)>,
+    waiting: Vec<(Ticket, oneshot::Sender<Slot>)>,
     tickets: u64,
     averaged: Instant,
 }
@@ -42,9 +43,9 @@ struct Share {
     mean_held: f64,
 }
 
-impl Cores {
-    pub(super) fn new(free: usize) -> Cores {
-        Cores(
+impl Slots {
+    pub(super) fn new(free: usize) -> Slots {
+        Slots(
             State { free, shares: Vec::new(), waiting: Vec::new(), tickets: 0, averaged: Instant::now() }
                 .into(),
         )
@@ -60,7 +61,7 @@ impl Cores {
         self.state().shares[share].weight = weight;
     }
 
-    /// For CPU time that was used without holding a core.
+    /// For CPU time that was used without holding a slot.
     pub(super) fn charge(&self, share: usize, cpu: Duration) {
         self.state().shares[share].mean_held += cpu.as_secs_f64() / AVERAGING_SECONDS;
     }
@@ -72,18 +73,18 @@ impl Cores {
     }
 
     /// `held` is given up only once the ticket is in the queue, so it comes back unless another share is further behind.
-    pub(super) async fn acquire(self: &Arc<Self>, ticket: Ticket, held: Option<Core>) -> Core {
+    pub(super) async fn acquire(self: &Arc<Self>, ticket: Ticket, held: Option<Slot>) -> Slot {
         let (sender, granted) = oneshot::channel();
         self.state().waiting.push((ticket, sender));
         drop(held);
-        self.grant_free_cores();
+        self.grant_free_slots();
         granted.await.expect("a waiter stays in the queue until it is served")
     }
 
-    fn grant_free_cores(self: &Arc<Self>) {
-        // The lock is not held while sending, since a waiter that has just gone frees its core again.
+    fn grant_free_slots(self: &Arc<Self>) {
+        // The lock is not held while sending, since a waiter that has just gone frees its slot again.
         while let Some((share, waiter)) = { self.state().serve_next() } {
-            waiter.send(Core { cores: self.clone(), share }).ok();
+            waiter.send(Slot { slots: self.clone(), share }).ok();
         }
     }
 
@@ -101,12 +102,12 @@ impl Cores {
 }
 
 impl State {
-    fn serve_next(&mut self) -> Option<(usize, oneshot::Sender<Core>)> {
+    fn serve_next(&mut self) -> Option<(usize, oneshot::Sender<Slot>)> {
         self.waiting.retain(|(_, waiter)| !waiter.is_closed());
         let order = |place: usize| {
             let Ticket { share, number } = self.waiting[place].0;
             let Share { weight, held, mean_held } = self.shares[share];
-            // The cores that it holds count for their next second, so that a burst of free ones is shared too.
+            // The slots that it holds count for their next second, so that a burst of free ones is shared too.
             ((mean_held + held as f64 / AVERAGING_SECONDS) / weight, number)
         };
         let places = (0..self.waiting.len()).filter(|_| self.free > 0);
@@ -119,13 +120,13 @@ impl State {
     }
 }
 
-impl Drop for Core {
+impl Drop for Slot {
     fn drop(&mut self) {
-        let mut state = self.cores.state();
+        let mut state = self.slots.state();
         state.free += 1;
         state.shares[self.share].held -= 1;
         drop(state);
-        self.cores.grant_free_cores();
+        self.slots.grant_free_slots();
     }
 }
 
@@ -138,13 +139,13 @@ mod tests {
 
     use super::*;
 
-    /// Each job is a share and the seconds of its builds. Returns the core seconds that each had in an hour.
-    async fn seconds_held(cores: &Arc<Cores>, jobs: &[(usize, u64)]) -> Vec<u64> {
+    /// Each job is a share and the seconds of its builds. Returns the slot seconds that each had in an hour.
+    async fn seconds_held(slots: &Arc<Slots>, jobs: &[(usize, u64)]) -> Vec<u64> {
         let held = vec![Cell::new(0); jobs.len()];
         let work = async |(&(share, seconds), held): (_, &Cell<u64>)| {
-            let (ticket, mut core) = (cores.ticket(share), None);
+            let (ticket, mut slot) = (slots.ticket(share), None);
             loop {
-                core = Some(cores.acquire(ticket, core).await);
+                slot = Some(slots.acquire(ticket, slot).await);
                 sleep(Duration::from_secs(seconds)).await;
                 held.set(held.get() + seconds);
             }
@@ -155,11 +156,11 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn shares_get_time_by_their_weights_however_long_their_builds_are() {
-        let cores = Arc::new(Cores::new(2));
-        let [slow, quick] = [cores.add_share(), cores.add_share()];
+        let slots = Arc::new(Slots::new(2));
+        let [slow, quick] = [slots.add_share(), slots.add_share()];
         for (weight, least, most) in [(1.0, 0.45, 0.55), (4.0, 0.7, 0.85), (0.25, 0.15, 0.3)] {
-            cores.set_weight(quick, weight);
-            let held = seconds_held(&cores, &[(slow, 20), (slow, 20), (quick, 1), (quick, 1)]).await;
+            slots.set_weight(quick, weight);
+            let held = seconds_held(&slots, &[(slow, 20), (slow, 20), (quick, 1), (quick, 1)]).await;
             let total: u64 = held.iter().sum();
             let part = (held[2] + held[3]) as f64 / total as f64;
             assert!(total > 7100 && (least..most).contains(&part), "{weight}: {held:?}");
@@ -167,11 +168,11 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn older_jobs_of_a_share_go_first_and_a_cancelled_one_frees_its_core() {
-        let cores = Arc::new(Cores::new(1));
-        let share = cores.add_share();
+    async fn older_jobs_of_a_share_go_first_and_a_cancelled_one_frees_its_slot() {
+        let slots = Arc::new(Slots::new(1));
+        let share = slots.add_share();
         for _ in 0..2 {
-            let held = seconds_held(&cores, &[(share, 7), (share, 7)]).await;
+            let held = seconds_held(&slots, &[(share, 7), (share, 7)]).await;
             assert!(held[0] > 3500 && held[1] == 0, "{held:?}");
         }
     }

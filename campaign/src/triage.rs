@@ -27,8 +27,6 @@ use follow_up::FollowUp;
 
 /// Between two tries for a signature that another worker has. Each costs the file server a few requests.
 const LOCK_RETRY: Duration = Duration::from_secs(2);
-/// For each program that a GPU runs at once. More jobs would only wait behind the older ones.
-const JOBS_PER_GPU_SLOT: f64 = 1.5;
 /// Triage has half of the machine when there is a failure of a new kind for every so many cores.
 const CORES_PER_NEW_KIND: f64 = 4.0;
 
@@ -88,11 +86,7 @@ impl<'a> Triage<'a> {
             stream::try_unfold((), next).try_for_each_concurrent(width, |(work, job)| self.run_job(work, job))
         };
         if self.context.plan.triage.is_some() {
-            try_join(
-                run_jobs(false, self.context.plan.jobs),
-                run_jobs(true, (JOBS_PER_GPU_SLOT * gpu_slots.unwrap_or(1) as f64) as usize),
-            )
-            .await?;
+            try_join(run_jobs(false, self.context.plan.jobs), run_jobs(true, gpu_slots.unwrap_or(1))).await?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use offuzz_oracle::{Cause, Diagnostics, Failure, Family, Placement, Stage};
 
 use crate::device::Device;
+use crate::executor::GpuTurns;
 use crate::gpu::Vendor;
 use crate::process::{Environment, Finished, Invocation};
 use crate::scratch::{PROGRAM, Scratch};
@@ -30,6 +31,8 @@ pub struct Executable {
     /// Time allowed on top of a case's own until the device has first answered.
     start_time: Duration,
     hangs: Hangs,
+    /// Those of the job that built it. A canary has none, and goes straight to its GPU.
+    pub(crate) gpu_turns: Option<GpuTurns>,
 }
 
 /// What one program, or one case of a batch, did.
@@ -65,7 +68,7 @@ impl Executable {
             Some(_) => GPU_START,
             None => PROCESSOR_START,
         };
-        Executable { diagnostics, variant, folder, start_time, hangs: Hangs::default() }
+        Executable { diagnostics, variant, folder, start_time, hangs: Hangs::default(), gpu_turns: None }
     }
 
     /// Runs a standalone program.

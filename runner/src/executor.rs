@@ -3,6 +3,7 @@
 //! Cores and GPUs are separate resources, and both are shared by the same weights. A build needs a core. A program
 //! that needs a GPU holds no core while it waits and runs.
 
+mod gpu_turns;
 mod slots;
 
 use std::pin::pin;
@@ -13,6 +14,7 @@ use offuzz_grammar::Flags;
 use tokio::time::timeout;
 
 use crate::{BatchRun, Build, Executable, Gpu, OptLevel, Run, Variant};
+pub(crate) use gpu_turns::GpuTurns;
 use slots::{Slot, Slots, Ticket};
 
 /// A program that takes longer is likely to hang, and often does so asleep.
@@ -30,6 +32,7 @@ pub struct Executor {
 #[derive(Debug)]
 struct Job {
     ticket: Ticket,
+    gpu_turns: GpuTurns,
     /// Kept between builds, since the next free core may be a long batch away.
     core: Mutex<Option<Slot>>,
 }
@@ -63,7 +66,7 @@ impl Executor {
     pub async fn start_job(&self) -> Executor {
         let ticket = self.cores.ticket(self.share);
         let core = Some(self.cores.acquire(ticket, None).await).into();
-        self.for_job(Some(Job { ticket, core }))
+        self.for_job(Some(Job { ticket, gpu_turns: GpuTurns::new(self.gpus.clone(), ticket), core }))
     }
 
     /// Waits until the programs of this share that are built already have had their turns on a GPU.
@@ -73,15 +76,13 @@ impl Executor {
 
     /// For more work that belongs to this job. It keeps the job's place before the younger ones of its share.
     pub fn continuation(&self) -> Executor {
-        self.for_job(self.job.as_ref().map(|job| Job { ticket: job.ticket, core: None.into() }))
+        let continued =
+            |job: &Job| Job { ticket: job.ticket, gpu_turns: job.gpu_turns.clone(), core: None.into() };
+        self.for_job(self.job.as_ref().map(continued))
     }
 
     fn for_job(&self, job: Option<Job>) -> Executor {
         Executor { cores: self.cores.clone(), gpus: self.gpus.clone(), share: self.share, job }
-    }
-
-    fn ticket(&self) -> Ticket {
-        self.job.as_ref().map_or_else(|| self.cores.ticket(self.share), |job| job.ticket)
     }
 
     pub async fn build(
@@ -91,8 +92,12 @@ impl Executor {
         level: OptLevel,
         flags: impl Into<Flags>,
     ) -> Build {
-        let core = self.cores.acquire(self.ticket(), self.keep(None)).await;
-        let build = variant.build(source, level, flags).await;
+        let ticket = self.job.as_ref().map_or_else(|| self.cores.ticket(self.share), |job| job.ticket);
+        let core = self.cores.acquire(ticket, self.keep(None)).await;
+        let mut build = variant.build(source, level, flags).await;
+        if let (Ok(executable), Some(job)) = (&mut build.result, &self.job) {
+            executable.gpu_turns = Some(job.gpu_turns.clone());
+        }
         self.keep(Some(core));
         build
     }
@@ -124,10 +129,6 @@ impl Executor {
             return done;
         }
         self.keep(None);
-        let _turn = match executable.needs_gpu() {
-            true => Some(self.gpus.acquire(self.ticket(), None).await),
-            false => None,
-        };
         let done = run.await;
         self.cores.charge(self.share, cpu(&done));
         done
@@ -176,7 +177,7 @@ mod tests {
         for share in [&light, &heavy] {
             share.gpus.charge(share.share, Duration::from_secs(10));
         }
-        let turn = light.gpus.acquire(light.ticket(), None).await;
+        let turn = light.gpus.acquire(light.cores.ticket(light.share), None).await;
         let wait = async |share: &Executor, name| {
             share.await_free_gpu().await;
             order.borrow_mut().push(name);

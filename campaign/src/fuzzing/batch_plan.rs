@@ -15,7 +15,7 @@ use crate::steering::spoils_batch;
 const FIRST_SIZE: usize = 4;
 /// Past this, the fixed cost is a small share.
 const LARGEST_SIZE: usize = 48;
-/// In cases. It is less for GCC in CPU time, but a GPU starts only about seven programs a second.
+/// In cases. It holds until the costs are measured, and where chance has made a case alone seem cheap.
 const LEAST_FIXED_COST: f64 = 4.0;
 /// Of a batch's cost.
 const LEAST_FURTHER_SHARE: f64 = 0.1;
@@ -36,7 +36,7 @@ pub(super) struct BatchPlan {
     loss_rate: Mean,
 }
 
-/// Costs are CPU seconds of building and running.
+/// Costs are CPU seconds of building and running, with what a start on a GPU is worth.
 struct Level {
     level: OptLevel,
     /// Estimated as each batch begins.

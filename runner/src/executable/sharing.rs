@@ -9,10 +9,11 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{OptionFuture, join_all};
 use offuzz_oracle::Cause;
 
 use super::{Executable, Output};
+use crate::executor::GpuTurns;
 use crate::gpu::{Gpu, Lease, Queue};
 use crate::process::{End, Finished};
 use crate::variant::SHORT_LIMIT_DIVISOR;
@@ -124,6 +125,7 @@ impl<'a, OnLine: FnMut(&str) -> Option<Duration>> Starts<'a, OnLine> {
 
     /// Also returns the place of the GPU.
     async fn run_with_short_limit(&mut self, gpu: &Gpu, avoided: Option<usize>) -> (Finished, usize) {
+        let _turn = OptionFuture::from(self.executable.gpu_turns.as_ref().map(GpuTurns::take)).await;
         let mut lease = gpu.lease(Queue::Usual, avoided).await;
         (self.start(&mut lease, TimeLimit::Short).await, lease.place)
     }

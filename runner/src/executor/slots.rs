@@ -15,16 +15,17 @@ pub(super) struct Slots(Mutex<State>);
 
 /// It is free again when this is dropped.
 #[derive(Debug)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     slots: Arc<Slots>,
     share: usize,
 }
 
-/// A place in a share's queue. The lowest number is served first.
+/// A place in a share's queue. Urgent ones are served first, and then the lowest number.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ticket {
-    share: usize,
-    number: u64,
+    pub share: usize,
+    pub number: u64,
+    pub is_urgent: bool,
 }
 
 #[derive(Debug)]
@@ -69,7 +70,7 @@ impl Slots {
     pub(super) fn ticket(&self, share: usize) -> Ticket {
         let mut state = self.state();
         state.tickets += 1;
-        Ticket { share, number: state.tickets }
+        Ticket { share, number: state.tickets, is_urgent: false }
     }
 
     /// `held` is given up only once the ticket is in the queue, so it comes back unless another share is further behind.
@@ -105,10 +106,10 @@ impl State {
     fn serve_next(&mut self) -> Option<(usize, oneshot::Sender<Slot>)> {
         self.waiting.retain(|(_, waiter)| !waiter.is_closed());
         let order = |place: usize| {
-            let Ticket { share, number } = self.waiting[place].0;
+            let Ticket { share, number, is_urgent } = self.waiting[place].0;
             let Share { weight, held, mean_held } = self.shares[share];
             // The slots that it holds count for their next second, so that a burst of free ones is shared too.
-            ((mean_held + held as f64 / AVERAGING_SECONDS) / weight, number)
+            ((mean_held + held as f64 / AVERAGING_SECONDS) / weight, !is_urgent, number)
         };
         let places = (0..self.waiting.len()).filter(|_| self.free > 0);
         let next = places

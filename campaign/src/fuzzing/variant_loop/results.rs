@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use offuzz_grammar::Atom;
 use offuzz_oracle::{Outcome, Placement, Trial};
-use offuzz_runner::{Executor, OptLevel, Variant};
+use offuzz_runner::{Executor, Gpu, OptLevel, Variant};
 use offuzz_triage::{BatchPlace, FailureRecord, Form, Signature, Tried};
 
 use super::{VariantLoop, is_standalone};
@@ -17,6 +17,9 @@ use crate::index::Familiarity;
 use crate::machine::{Batch, Machine};
 use crate::queue::Reservation;
 use crate::store::{AtomBits, Record, Run};
+
+/// For so long a start holds its slot on a busy GPU. It costs a batch as much as the same share of the cores would.
+const SECONDS_OF_A_GPU_START: f64 = 2.0;
 
 impl<M: Machine> VariantLoop<'_, M> {
     /// The seeds of a batch that is void, or that a stop cuts short, get no record. They are dealt out again unless
@@ -111,7 +114,9 @@ impl<M: Machine> VariantLoop<'_, M> {
             batch_plan.note_outcome(level, tried);
         }
         if let Some(cpu) = tried.cpu.filter(|_| tried.in_batch.position == 0) {
-            batch_plan.note_cost(level, tried.in_batch.members.len(), cpu.as_secs_f64());
+            let cores_per_slot = |gpu: &Gpu| self.context.plan.jobs as f64 / gpu.slots() as f64;
+            let start = self.variant().gpu.as_ref().map_or(0.0, cores_per_slot) * SECONDS_OF_A_GPU_START;
+            batch_plan.note_cost(level, tried.in_batch.members.len(), cpu.as_secs_f64() + start);
         }
         self.steering.borrow_mut().learn(&case.generated, &case.atoms, &tried.trial);
 

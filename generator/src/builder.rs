@@ -1,19 +1,20 @@
-//! The state of a case under construction, and its variables.
+//! The state of a case while it grows, and its variables.
 
 use std::collections::BTreeMap;
 
 use offuzz_grammar::{
-    BinaryOp, Case, Clause, Construct, Dimension, Expr, Form, Item, Language, Node, Role, Scalar, Stmt, Type,
-    VarId, Version,
+    Atom, BinaryOp, Case, Dimension, Expr, Language, Node, Role, Scalar, Stmt, Type, VarId, Version,
 };
 
+use crate::choosing::Choosing;
 use crate::config::{self, Percent};
 use crate::copies::Copies;
 use crate::dice::Dice;
 use crate::estimate::Estimate;
 use crate::features::Features;
+use crate::rewriter::Rewriter;
 use crate::scope::Scope;
-use crate::steps::element_for;
+use crate::style::Style;
 
 pub(crate) struct Builder<'a> {
     pub dice: Dice<'a>,
@@ -36,26 +37,6 @@ pub(crate) struct Builder<'a> {
     /// Read-only integers, with their values.
     parameters: BTreeMap<VarId, i64>,
     counters: Vec<VarId>,
-}
-
-/// What is drawn once for the whole case.
-pub(crate) struct Style {
-    pub elements: Vec<Scalar>,
-    pub counter: Scalar,
-    /// The usual lower bound of arrays and loops.
-    pub origin: i64,
-    pub iterations: i64,
-    pub sharing_clause: Percent,
-    /// Whether host and device copies may drift apart.
-    pub drifts: bool,
-    /// How readily it takes up what few programs use.
-    pub variety: Percent,
-    /// Whether it has long lists and deep nests.
-    pub is_sprawling: bool,
-    /// Whether it gives the optimiser and the back end much to do.
-    pub is_heavy: bool,
-    /// False for most cases in C++.
-    pub may_use_library: bool,
 }
 
 /// All of a builder that productions change.
@@ -93,37 +74,7 @@ impl<'a> Builder<'a> {
         language: Language,
         version: Version,
     ) -> Self {
-        let is_heavy = dice.chance(config::HEAVY);
-        let mut elements: Vec<_> = (0..dice.between(config::ELEMENT_TYPES) * (1 + i64::from(is_heavy)))
-            .map(|_| dice.pick(Scalar::PLAIN))
-            .collect();
-        elements.extend(
-            features.wanted.iter().filter_map(|&atom| element_for(atom)).flat_map(|element| [element; 2]),
-        );
-        let variety = dice.weighted(config::VARIETY).expect("the weights are positive");
-        let may_use_library = language != Language::Cxx || dice.chance(config::USES_LIBRARY);
-        for (form, types) in [(Form::Unsigned, Scalar::UNSIGNED), (Form::Complex, Scalar::COMPLEX)] {
-            let is_drawn = features.allows(form) && dice.chance(config::UNUSUAL_NUMBERS * variety / 100);
-            let is_drawn = is_drawn && (may_use_library || form != Form::Complex);
-            if types[0].exists_in(language) && (is_drawn || features.favours(form)) {
-                let count = elements.len();
-                elements.extend((0..count).map(|_| dice.pick(types)));
-            }
-        }
-        let is_wide =
-            features.favours(Form::Int8Index) || dice.one_in(5) && !features.excludes(Form::Int8Index);
-        let style = Style {
-            elements,
-            counter: if is_wide { Scalar::I64 } else { Scalar::I32 },
-            origin: (language == Language::Fortran).into(),
-            iterations: dice.weighted(config::ITERATIONS).expect("the weights are positive"),
-            sharing_clause: dice.between(config::SHARING_CLAUSE) as Percent,
-            drifts: dice.chance(config::DRIFTING),
-            variety,
-            is_sprawling: dice.chance(config::SPRAWLING),
-            is_heavy,
-            may_use_library,
-        };
+        let style = Style::draw(&mut dice, &features, language);
         let mut case = Case::new(version);
         Builder {
             host_flag: case.declare("on_host", Type::Scalar(Scalar::I32), Role::HostFlag),
@@ -160,6 +111,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// The tree has grown, and all that was tracked for that is dropped.
+    pub(crate) fn into_rewriter(self) -> Rewriter<'a> {
+        let Builder { dice, features, language, style, case, data, .. } = self;
+        Rewriter { dice, features, language, style, case, data: data.into_keys().collect() }
+    }
+
     /// The dice go on, so what is drawn next differs.
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
         Checkpoint {
@@ -187,14 +144,16 @@ impl<'a> Builder<'a> {
         false
     }
 
-    /// Adds the item to a clause like this one, or gives it one of its own.
-    pub(crate) fn add_item(&mut self, construct: &mut Construct, clause: Clause, item: Item) {
-        let joins = !self.dice.one_in(5);
-        let is_alike =
-            |other: &&mut Clause| joins && (other.kind, &other.modifiers) == (clause.kind, &clause.modifiers);
-        match construct.clauses.iter_mut().find(is_alike) {
-            Some(alike) => alike.items.push(item),
-            None => construct.clauses.push(clause.on([item])),
+    /// Whether to use a feature that few programs use, and so a plain case does not.
+    pub(crate) fn ventures(&mut self, atom: impl Into<Atom>, percent: Percent) -> bool {
+        self.uses(atom, percent * self.style.variety / 100)
+    }
+
+    /// The weight of a production that yields such a feature.
+    pub(crate) fn venture_weight(&self, atom: Atom, weight: u32) -> u32 {
+        match self.features.weight(atom) {
+            1 => (weight * self.style.variety).div_ceil(100),
+            factor => weight * factor,
         }
     }
 
@@ -295,5 +254,23 @@ impl<'a> Builder<'a> {
             }
             _ => unreachable!("{expr:?} has no known value"),
         }
+    }
+}
+
+impl<'a> Choosing<'a> for Builder<'a> {
+    fn dice(&mut self) -> &mut Dice<'a> {
+        &mut self.dice
+    }
+
+    fn features(&self) -> &Features<'a> {
+        &self.features
+    }
+
+    fn language(&self) -> Language {
+        self.language
+    }
+
+    fn version(&self) -> Version {
+        self.case.version
     }
 }

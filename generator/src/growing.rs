@@ -14,6 +14,7 @@ use crate::dice::Dice;
 use crate::features::Features;
 use crate::generated::Generated;
 use crate::repair::repair;
+use crate::rewriter::Rewriter;
 use crate::rewrites::{REWRITES, comes_by_rewrite};
 
 impl Constraints {
@@ -48,11 +49,11 @@ impl Constraints {
         demands_effect: bool,
         dice: Dice,
     ) -> Option<(Case, Expectation)> {
-        let mut builder = self.grow(part, wanted, dice)?;
-        let expectation = builder
+        let mut rewriter = self.grow(part, wanted, dice)?.into_rewriter();
+        let expectation = rewriter
             .rewrite_all_at_once(self)
-            .or_else(|| self.rewrite_one_by_one(&mut builder, demands_effect))?;
-        Some((builder.case, expectation))
+            .or_else(|| self.rewrite_one_by_one(&mut rewriter, demands_effect))?;
+        Some((rewriter.case, expectation))
     }
 
     /// `None` if the case has an excluded atom or an avoided pattern, or lacks a wanted atom that no rewrite brings.
@@ -72,17 +73,17 @@ impl Constraints {
     }
 
     /// Interprets the case as it grew, and after each rewrite that may bring a wanted atom.
-    fn rewrite_one_by_one(&self, builder: &mut Builder, demands_effect: bool) -> Option<Expectation> {
-        let (language, wanted) = (builder.language, builder.features.wanted);
-        let expectation = repair(&mut builder.case, language)
+    fn rewrite_one_by_one(&self, rewriter: &mut Rewriter, demands_effect: bool) -> Option<Expectation> {
+        let (language, wanted) = (rewriter.language, rewriter.features.wanted);
+        let expectation = repair(&mut rewriter.case, language)
             .ok()
-            .filter(|expectation| expectation.measures_device(&builder.case))?;
+            .filter(|expectation| expectation.measures_device(&rewriter.case))?;
         let serves = |case: &Case, expectation: &Expectation, atom: Atom| {
             case.atoms(language).contains(&atom)
                 && (!demands_effect || affects_result(case, language, expectation, atom))
         };
-        let expectation = builder.rewrite(REWRITES, expectation, &serves, self);
-        wanted.iter().all(|&atom| serves(&builder.case, &expectation, atom)).then_some(expectation)
+        let expectation = rewriter.rewrite(REWRITES, expectation, &serves, self);
+        wanted.iter().all(|&atom| serves(&rewriter.case, &expectation, atom)).then_some(expectation)
     }
 }
 

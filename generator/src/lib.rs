@@ -1,7 +1,7 @@
 //! Seed, request and profile in, case out. Nothing here does I/O.
 //!
-//! Cases grow from tables of productions: `host` has those for host code, `region` those for code inside
-//! `target`, and `values` those for expressions. `rewrites` then respell and rearrange the finished tree.
+//! A `Builder` grows a case from tables of productions: `host` has those for host code, `region` those for code inside
+//! `target`, and `values` those for expressions. A `Rewriter` then applies `rewrites` to the finished tree.
 //! Those in `data` move its arrays into structures and behind pointers, and write the deep copies.
 //! Those in `cxx` turn procedures into closures, methods and templates, and structures into classes.
 //! `openacc` translates such a tree, and adds what only OpenACC has.
@@ -34,11 +34,13 @@ mod redrawing;
 mod region;
 mod repair;
 mod request;
+mod rewriter;
 mod rewrites;
 mod scope;
 mod seeded;
 mod steering;
 mod steps;
+mod style;
 mod values;
 mod window;
 

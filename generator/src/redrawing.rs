@@ -1,6 +1,6 @@
 //! Draws a construct again for as long as it holds an avoided pattern.
 
-use offuzz_grammar::{Leaf, Stmt};
+use offuzz_grammar::{Case, Leaf, Loop, Stmt};
 
 use crate::builder::Builder;
 use crate::config;
@@ -36,6 +36,17 @@ impl Builder<'_> {
             self.roll_back(before);
         }
         false
+    }
+
+    /// Whether these statements of host code translate into legal ones that the profile allows.
+    fn translates(&self, block: &[Stmt]) -> bool {
+        let around = |body, variable| {
+            vec![Stmt::Loop(Loop { variable, first: self.integer(1), last: self.integer(1), step: 1, body })]
+        };
+        let body =
+            self.scope.indices.iter().rev().fold(block.to_vec(), |body, index| around(body, index.variable));
+        let case = Case { body, ..self.case.without_body() };
+        self.features.steering.allows(&case, &case.body, self.language)
     }
 }
 

@@ -122,7 +122,7 @@ impl Variant {
     /// that is not installed.
     pub async fn takes_option(&self, option: BuildOption) -> bool {
         let test = async || {
-            let variant = Variant { folder: None, original: None, is_compile_only: false, ..self.clone() };
+            let variant = self.for_smoke_test(None);
             let flags = Flags { version: self.usual_version(), options: [option].into() };
             let (build, log) = variant.build_once(canary::source(self), OptLevel::O1, &flags).await;
             build.result.is_ok() && log.lines().count() <= self.usual_output.lines().count()

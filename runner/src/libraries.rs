@@ -129,7 +129,7 @@ impl Variant {
         let Some(source) = source.map(|source| in_model(source, self.model())) else { return Ok(true) };
         let test = async || {
             let original = self.original.as_ref().map(|path| path.with_extension(self.language.extension()));
-            let variant = Variant { folder: None, original, is_compile_only: false, ..self.clone() };
+            let variant = self.for_smoke_test(original);
             // An optimiser could do without the library.
             match variant.build_once(&source, OptLevel::O0, &self.usual_version().into()).await.0.result {
                 Err(unbuilt) if unbuilt.failure.cause == Cause::Environment => Err(unbuilt.failure),

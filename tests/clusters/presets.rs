@@ -97,7 +97,10 @@ fn vendors_compilers_get_their_command_lines() {
         ("nvfortran -mp=gpu -gpu=cc80 -gpu=mem:managed", "f90", untouched.into()),
     ] {
         let call = format!("{command} -O2 program.{file} -o program | {environment}");
-        assert!(calls.lines().any(|line| line == call), "{call} in {calls}");
+        assert!(
+            calls.replace(" -Wl,--allow-shlib-undefined", "").lines().any(|line| line == call),
+            "{call} in {calls}"
+        );
     }
     let libraries = format!("{}:/inherited", rig.path("sdk/compilers/lib").display());
     assert_eq!(rig.read("sdk/compilers/bin/nvc.libraries").trim(), libraries);

@@ -15,7 +15,7 @@ use regex::Regex;
 use crate::finding::ILLEGAL_PROGRAM;
 use crate::finding::title::{finds_invalid_code, writes_invalid_ptx};
 use crate::story::Reason;
-use crate::vocabulary::{Vocabulary, standard};
+use crate::vocabulary::{Vocabulary, listed, standard};
 use crate::{Finding, KnownVersions};
 
 /// A page shows so much of a message above its fold.
@@ -179,7 +179,7 @@ impl Finding {
         let mut others =
             BTreeSet::from_iter(sections.filter_map(|it| Some(it.split_once(' ')?.0.to_owned())));
         others.remove(&self.version.to_string());
-        let names = Vec::from_iter(others).join(" and ");
+        let names = listed(&Vec::from_iter(others));
         (!names.is_empty()).then(|| {
             format!(
                 "The sections of {names} are cited in place of their counterparts in {}.",

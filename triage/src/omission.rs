@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::controls::carries_flag;
 use crate::openacc::is_unwritten;
 use crate::test_program::TestProgram;
-use crate::vocabulary::name_of;
+use crate::vocabulary::{listed, name_of};
 use crate::{CheckedCase, Form};
 
 /// A construct, whose block stays when it is left out, or one of its clauses.
@@ -117,8 +117,12 @@ pub(crate) fn leftovers(checked: &CheckedCase, tried: &[Omission]) -> Option<Str
         })
     }));
     names.reverse();
-    let warning = if CheckedCase::new(rest, language).is_ok() { "" } else { ", but may then be invalid" };
-    (!names.is_empty()).then(|| format!("without {}{warning}", names.join(" and ")))
+    let warning = if CheckedCase::new(rest, language).is_ok() {
+        ""
+    } else {
+        " (that program's validity was not established)"
+    };
+    (!names.is_empty()).then(|| format!("without {}{warning}", listed(&names)))
 }
 
 impl TestProgram {

@@ -148,6 +148,16 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The innermost directive of the subject that holds the part.
+    pub(crate) fn around(&self, part: &Part) -> Option<&Part<'a>> {
+        let holds = |outer: &&Part| {
+            outer.is_directive()
+                && outer.statements.start < part.statements.start
+                && outer.statements.end >= part.statements.end
+        };
+        self.parts.iter().filter(holds).max_by_key(|outer| outer.statements.start)
+    }
+
     /// Whether the case has its directives, each with its kinds of clause.
     fn stands_in(&self, case: &Case) -> bool {
         self.parts.iter().filter(|part| part.is_directive()).all(|part| {

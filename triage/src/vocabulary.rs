@@ -70,3 +70,11 @@ pub(crate) fn leaves_of(construct: &Construct) -> &[Leaf] {
     let declared = construct.signature.as_ref().and_then(|signature| signature.directives.first());
     &declared.unwrap_or(construct).leaves
 }
+
+/// As a sentence lists them.
+pub(crate) fn listed(names: &[String]) -> String {
+    match names {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => names.concat(),
+    }
+}

@@ -5,10 +5,11 @@ use offuzz_grammar::{
     SyntaxForm,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::data::wrap_elements;
 use crate::edits::set_first;
+use crate::rewriter::Rewriter;
 
 pub(crate) const CLASSES: &[SyntaxForm] = &[
     SyntaxForm::UserConstructor,
@@ -18,7 +19,7 @@ pub(crate) const CLASSES: &[SyntaxForm] = &[
     SyntaxForm::StdPair,
 ];
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// A stored value also depends on a new object: a global, a private copy, or a copy of the host's.
     pub(crate) fn read_object(&mut self, case: &mut Case) -> Option<()> {
         let is_data = |stmt: &Stmt| matches!(stmt, Stmt::Assign { place, .. } if case[place.variable].role == Role::Data);

@@ -9,14 +9,15 @@ use offuzz_grammar::{
 };
 
 use super::{Availability, is_called_once, make_unnamed};
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::procedures::{Side, may_leave_caller};
+use crate::rewriter::Rewriter;
 
 pub(crate) const OBJECTS: &[SyntaxForm] =
     &[SyntaxForm::Virtual, SyntaxForm::InConstructor, SyntaxForm::InDestructor, SyntaxForm::ObjectOnHeap];
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(crate) fn lambda(&mut self, case: &mut Case, side: Side) -> Option<()> {
         let lambda = self.cxx_syntax_form(&[SyntaxForm::Lambda])?;
         let id = self.plain_procedure(case, side, is_called_once)?;

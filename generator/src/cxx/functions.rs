@@ -6,14 +6,15 @@ use offuzz_grammar::{
 };
 
 use super::{Availability, is_called_once, make_unnamed};
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::procedures::Side;
+use crate::rewriter::Rewriter;
 
 pub(crate) const PLAIN_FUNCTIONS: &[SyntaxForm] =
     &[SyntaxForm::StaticMethod, SyntaxForm::FunctionInNamespace, SyntaxForm::ConstexprFunction];
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// A procedure that gets a structure becomes a member of it.
     pub(crate) fn method(&mut self, case: &mut Case) -> Option<()> {
         (!case.structures.is_empty()).then_some(())?;

@@ -5,30 +5,17 @@ mod closures;
 mod functions;
 mod variables;
 
-use offuzz_grammar::{
-    Case, ClauseKind, Language, Leaf, Procedure, ProcedureId, Stmt, SyntaxForm, Type, Version,
-};
+use offuzz_grammar::{Case, ClauseKind, Language, Leaf, Procedure, ProcedureId, Stmt, SyntaxForm, Version};
 
-use crate::builder::Builder;
 use crate::config;
-use crate::edits::map_explicitly;
 use crate::procedures::Side;
+use crate::rewriter::Rewriter;
 pub(crate) use classes::CLASSES;
 pub(crate) use closures::OBJECTS;
 pub(crate) use functions::PLAIN_FUNCTIONS;
 pub(crate) use variables::{CONTAINERS, GLOBALS};
 
-impl Builder<'_> {
-    /// A kernel does not copy a `std::complex` unasked.
-    pub(crate) fn treat_complex_as_class(&mut self) {
-        let (case, is_cxx) = (&mut self.case, self.language == Language::Cxx);
-        for id in case.ids() {
-            if is_cxx && matches!(case[id].ty, Type::Scalar(scalar) if scalar.is_complex()) {
-                map_explicitly(case, id);
-            }
-        }
-    }
-
+impl Rewriter<'_> {
     /// One of these that the case may have. Few cases may have one of the library.
     fn cxx_syntax_form(&mut self, syntax_forms: &[SyntaxForm]) -> Option<SyntaxForm> {
         let may_use = |&syntax_form: &SyntaxForm| {

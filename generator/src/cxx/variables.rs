@@ -2,13 +2,13 @@
 
 use offuzz_grammar::{BinaryOp, Case, Node, Role, Stmt, Storage, SyntaxForm, UnaryOp, VarId};
 
-use crate::builder::Builder;
+use crate::rewriter::Rewriter;
 
 pub(crate) const CONTAINERS: &[SyntaxForm] = &[SyntaxForm::StdArray, SyntaxForm::StdVector];
 pub(crate) const GLOBALS: &[SyntaxForm] =
     &[SyntaxForm::StaticMember, SyntaxForm::VariableInNamespace, SyntaxForm::ConstexprVariable];
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(crate) fn use_container(&mut self, case: &mut Case) -> Option<()> {
         let syntax_form = self.cxx_syntax_form(CONTAINERS)?;
         self.declare_so(case, syntax_form, |case, id| {

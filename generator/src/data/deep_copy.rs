@@ -8,8 +8,9 @@ use offuzz_grammar::{
 
 use super::storage::{Holder, counters, integer, load, surround};
 use super::{Aggregate, Member};
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
 /// The storage of an old list item: one new item, for each trip of some loops.
 struct Parts {
@@ -179,8 +180,8 @@ impl Aggregate {
     }
 
     /// Each map lists the variable, and each update a member or the variable.
-    pub(super) fn copy_whole(&self, builder: &mut Builder, case: &mut Case) -> Option<()> {
-        let mappers = self.declare_mappers(builder, case);
+    pub(super) fn copy_whole(&self, rewriter: &mut Rewriter, case: &mut Case) -> Option<()> {
+        let mappers = self.declare_mappers(rewriter, case);
         let ty = case[self.variable].ty.clone();
         // A copy back would leave the other members undefined, and the lengths that mappers read.
         let must_copy_in = case.members(self.variable).len() > 1
@@ -196,7 +197,7 @@ impl Aggregate {
             let lists_member = clause.direction().is_some()
                 && is_addressable
                 && case.version >= Version::V5_0
-                && (must_copy_in && (self.members.len() > 1 || !builder.dice.one_in(3))
+                && (must_copy_in && (self.members.len() > 1 || !rewriter.dice.one_in(3))
                     || !clause.items[0].section.is_empty() && !mappers.are_partial);
             if lists_member {
                 new.add_update(clause, parts);
@@ -220,22 +221,23 @@ impl Aggregate {
             }
             let is_section =
                 parts.item.place.is_variable() && parts.loops.is_empty() && self.members.len() == 1;
-            new.list(&clause, if is_section { parts.item } else { self.variable.into() });
+            let item = if is_section { parts.item } else { self.variable.into() };
+            new.list(&clause, mappers.listed(case, item));
             Some(())
         })?;
         if mappers.needs_clause() {
             mappers.name_in_kernels(case, self);
         }
-        self.allocate(case, &mut builder.dice);
+        self.allocate(case, &mut rewriter.dice);
         Some(())
     }
 
     /// Each clause lists its member. In C the construct also maps the pointers that lead there.
-    pub(super) fn copy_by_member(&self, builder: &mut Builder, case: &mut Case) -> Option<()> {
+    pub(super) fn copy_by_member(&self, rewriter: &mut Rewriter, case: &mut Case) -> Option<()> {
         let (lists_pointers, relies_on_kernel) =
-            (builder.dice.flip(), builder.dice.flip() && case.version.maps_present_part());
-        let iterates = builder.has(Atom::Keyword(ClauseKind::Map, Keyword::Iterator))
-            && builder.uses(Atom::Keyword(ClauseKind::Map, Keyword::Iterator), 50);
+            (rewriter.dice.flip(), rewriter.dice.flip() && case.version.maps_present_part());
+        let iterates = rewriter.has(Atom::Keyword(ClauseKind::Map, Keyword::Iterator))
+            && rewriter.uses(Atom::Keyword(ClauseKind::Map, Keyword::Iterator), 50);
         let has_inline_member = self
             .members
             .iter()
@@ -253,7 +255,7 @@ impl Aggregate {
                 _ if leaf == Leaf::ExitData => MapType::Release,
                 _ => MapType::To,
             };
-            for instance in instances.iter().filter(|_| builder.language.is_like_c()) {
+            for instance in instances.iter().filter(|_| rewriter.language.is_like_c()) {
                 let holders = c_holders(case, &instance.place, lists_pointers || has_inline_member);
                 let is_implied = relies_on_kernel && leaf == Leaf::Target && matches!(&holders[..], [only] if only.is_pointer && matches!(case[self.variable].ty, Type::Structure(_)));
                 holders.into_iter().filter(|_| !is_implied).for_each(|holder| new.list(&map(holding, self.variable), holder));
@@ -268,23 +270,23 @@ impl Aggregate {
             }
             Some(())
         })?;
-        self.allocate(case, &mut builder.dice);
+        self.allocate(case, &mut rewriter.dice);
         Some(())
     }
 
     /// The structures enter at the start of the case and leave at its end. A member behind a pointer of its own is
     /// attached where it was mapped, or is present all along like the others, which are copied there.
-    pub(super) fn keep_resident(&self, builder: &mut Builder, case: &mut Case) -> Option<()> {
+    pub(super) fn keep_resident(&self, rewriter: &mut Rewriter, case: &mut Case) -> Option<()> {
         let holders = self.holders(case);
-        let attaches = builder.dice.chance(config::ATTACHED_WHERE_MAPPED);
+        let attaches = rewriter.dice.chance(config::ATTACHED_WHERE_MAPPED);
         let has_instances = holders
             .iter()
             .any(|holder| holder.place.subscripts.len() > self.members[0].home.subscripts.len());
         // A kernel that lists one member must list all that it names.
         let lists = !has_instances
             && self.members.iter().all(|member| member.home.subscripts.is_empty())
-            && builder.dice.flip();
-        let may_update = !builder.features.excludes(Atom::directive(&[Leaf::Update], builder.language));
+            && rewriter.dice.flip();
+        let may_update = !rewriter.features.excludes(Atom::directive(&[Leaf::Update], rewriter.language));
         self.rewrite_transfers(case, |case, new, clause, member| {
             let parts = self.parts(case, clause, member);
             let ty = case.type_of(&parts.item.place)?;
@@ -294,7 +296,7 @@ impl Aggregate {
             let released = clause.clone().without(MapType::Delete).with(MapType::Release);
             let is_released = clause.map_type() == Some(MapType::Delete)
                 && (!is_attached
-                    || builder.language == Language::Fortran
+                    || rewriter.language == Language::Fortran
                     || case[self.variable].storage.is_global());
             let clause = if is_released { &released } else { clause };
             match clause.map_type() {
@@ -309,15 +311,15 @@ impl Aggregate {
             }
             Some(())
         })?;
-        self.enter_and_exit(builder, case, &holders, attaches);
+        self.enter_and_exit(rewriter, case, &holders, attaches);
         Some(())
     }
 
-    fn enter_and_exit(&self, builder: &mut Builder, case: &mut Case, holders: &[Holder], attaches: bool) {
+    fn enter_and_exit(&self, rewriter: &mut Rewriter, case: &mut Case, holders: &[Holder], attaches: bool) {
         let variable = &case[self.variable];
         // Either each part enters as soon as it is allocated, or the first map finds all the allocatable ones.
         let is_stepwise =
-            variable.storage.is_global() || builder.copies_by_hand() || builder.uses(Form::AttachLater, 50);
+            variable.storage.is_global() || rewriter.copies_by_hand() || rewriter.uses(Form::AttachLater, 50);
         let directive = |leaf, clause| Stmt::Omp(Construct::new(&[leaf], vec![clause], Vec::new()));
         let (mut allocations, mut entries, mut exits, mut frees) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -336,7 +338,7 @@ impl Aggregate {
                 )
             });
             let exit = stays.then(|| directive(Leaf::ExitData, map(MapType::Release, place.clone())));
-            let allocation = self.allocation(case, holder, &mut builder.dice);
+            let allocation = self.allocation(case, holder, &mut rewriter.dice);
             if is_stepwise {
                 entries.extend(holder.for_each(allocation.into_iter().chain(entry).collect()));
                 exits.push(holder.for_each(exit.into_iter().chain([Stmt::free(place)]).collect()));

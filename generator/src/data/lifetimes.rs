@@ -8,8 +8,9 @@ use offuzz_grammar::{
 
 use super::pointer_in;
 use super::storage::{counters, integer, load, make_dynamic, over, surround};
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::edits::map_explicitly;
+use crate::rewriter::Rewriter;
 
 /// An array behind a pointer or an allocatable, and a moment at which it is not present.
 struct Idle {
@@ -48,7 +49,7 @@ impl Idle {
     }
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// Some such array that a later construct names. If the case has none, a plain one becomes one.
     fn idle_array(&mut self, case: &mut Case, suits: fn(Indirection) -> bool) -> Option<Idle> {
         let allocated = case.body.iter().filter_map(|stmt| match stmt {

@@ -8,9 +8,10 @@ use offuzz_grammar::{
 
 use super::Aggregate;
 use super::deep_copy::with_length;
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::edits::each_construct;
+use crate::rewriter::Rewriter;
 
 /// Which mapper the clauses name for the outermost structure.
 #[derive(Clone, Copy)]
@@ -19,6 +20,7 @@ pub(super) struct Mappers {
     named: Option<Option<u32>>,
     /// Whether each section of the one member gets a mapper of its own.
     pub are_partial: bool,
+    spells_arrays_out: bool,
 }
 
 impl Mappers {
@@ -30,13 +32,18 @@ impl Mappers {
         }
     }
 
+    /// Before 6.0, a clause that names a mapper lists a C array as a section.
+    pub(super) fn listed(self, case: &Case, item: Item) -> Item {
+        if self.spells_arrays_out && self.named.is_some() { case.spelled_out(&item) } else { item }
+    }
+
     pub(super) fn needs_clause(self) -> bool {
         self.named.flatten().is_some()
     }
 
     /// A kernel that takes the variable in unasked would use the default mapper.
     pub(super) fn name_in_kernels(self, case: &mut Case, aggregate: &Aggregate) {
-        let clause = map(MapType::Tofrom, aggregate.variable)
+        let clause = map(MapType::Tofrom, self.listed(case, aggregate.variable.into()))
             .with(Keyword::Mapper)
             .with_any(self.named.flatten().map(Modifier::Mapper));
         each_construct(case, |case, target| {
@@ -67,7 +74,7 @@ fn mapper_of_part(case: &mut Case, part: &Item) -> Option<u32> {
     })
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// An update of a member lists the structure, and a mapper that picks the member.
     pub(crate) fn update_through_mapper(&mut self, case: &mut Case) -> Option<()> {
         let mut options = Vec::new();
@@ -96,16 +103,17 @@ impl Builder<'_> {
 }
 
 impl Aggregate {
-    pub(super) fn declare_mappers(&self, builder: &mut Builder, case: &mut Case) -> Mappers {
-        let mut mappers = Mappers { named: None, are_partial: false };
+    pub(super) fn declare_mappers(&self, rewriter: &mut Rewriter, case: &mut Case) -> Mappers {
+        let spells_arrays_out = rewriter.language.is_like_c() && case.version < Version::V6_0;
+        let mut mappers = Mappers { named: None, are_partial: false, spells_arrays_out };
         let (ty, mut structures) =
             (case[self.variable].ty.clone(), case.structures_in(&case[self.variable].ty));
         let is_copied = case.constructs().any(|(_, construct)| construct.shares(self.variable));
         structures.sort();
         let names_wanted = [ClauseKind::Map, ClauseKind::To, ClauseKind::From]
             .iter()
-            .any(|&kind| builder.features.favours(Atom::Keyword(kind, Keyword::Mapper)));
-        let may_name = !builder.features.excludes(Atom::Keyword(ClauseKind::Map, Keyword::Mapper));
+            .any(|&kind| rewriter.features.favours(Atom::Keyword(kind, Keyword::Mapper)));
+        let may_name = !rewriter.features.excludes(Atom::Keyword(ClauseKind::Map, Keyword::Mapper));
         structures.retain(|_| case.version >= Version::V5_0);
         for id in structures {
             let structure = &case[id];
@@ -115,22 +123,22 @@ impl Aggregate {
                 .any(|field| field.ty.indirection().is_some_and(Indirection::is_pointer));
             let is_listable =
                 !structure.is_union && structure.fields.iter().all(|field| field.bits.is_none());
-            if !has_pointer && (!is_listable || !builder.uses(Form::DeclareMapper, config::MAPPER)) {
+            if !has_pointer && (!is_listable || !rewriter.uses(Form::DeclareMapper, config::MAPPER)) {
                 continue;
             }
             let is_outermost = ty.structure() == Some(id);
             let is_named = is_outermost
                 && may_name
-                && (names_wanted && builder.dice.flip()
-                    || !builder.uses(Form::DefaultMapper, config::DEFAULT_MAPPER));
+                && (names_wanted && rewriter.dice.flip()
+                    || !rewriter.uses(Form::DefaultMapper, config::DEFAULT_MAPPER));
             let is_simple = matches!((&ty, &self.members[..]), (Type::Structure(_), [only]) if only.home.fields.len() == 1)
                 && !case.has_indirection(&ty, |_| true);
-            mappers.are_partial = is_named && is_simple && !is_copied && builder.dice.flip();
+            mappers.are_partial = is_named && is_simple && !is_copied && rewriter.dice.flip();
             let name = is_named.then(|| case.mappers.len() as u32 + 1);
             let variable = case.declare_another('r', Type::Structure(id), Role::Mapped);
-            let clauses = self.mapper_clauses(builder, case, id, variable);
+            let clauses = self.mapper_clauses(rewriter, case, id, variable);
             case.mappers.push(Mapper { name, variable, clauses });
-            if is_named || is_outermost && may_name && (names_wanted || builder.dice.one_in(5)) {
+            if is_named || is_outermost && may_name && (names_wanted || rewriter.dice.one_in(5)) {
                 mappers.named = Some(name);
             }
         }
@@ -140,7 +148,7 @@ impl Aggregate {
     /// The structure itself or each of its members, and then the targets of its pointers.
     fn mapper_clauses(
         &self,
-        builder: &mut Builder,
+        rewriter: &mut Rewriter,
         case: &Case,
         id: StructureId,
         variable: VarId,
@@ -156,14 +164,14 @@ impl Aggregate {
             Some(Indirection::FortranPointer) => may_overlap || !field.ty.dimensions().is_empty(),
             Some(Indirection::Allocatable) => may_overlap,
         });
-        let is_whole = may_be_whole && !builder.dice.one_in(4);
+        let is_whole = may_be_whole && !rewriter.dice.one_in(4);
         let (mut members, mut targets) = (Vec::from_iter(is_whole.then(|| Item::from(variable))), Vec::new());
         for (number, field) in case[id].members() {
             let (place, indirection) = (member(number), field.ty.indirection());
-            let is_cut = builder.language.is_like_c()
+            let is_cut = rewriter.language.is_like_c()
                 || is_whole
                     && indirection == Some(Indirection::FortranPointer)
-                    && (!may_overlap || builder.dice.flip());
+                    && (!may_overlap || rewriter.dice.flip());
             match indirection {
                 None => members.extend((!is_whole).then(|| place.into())),
                 Some(indirection) => {
@@ -188,7 +196,7 @@ impl Aggregate {
         let list = |map_type, items: Vec<Item>| {
             (!items.is_empty()).then(|| Clause::new(ClauseKind::Map).with(map_type).on(items))
         };
-        if is_only_holder && builder.dice.flip() {
+        if is_only_holder && rewriter.dice.flip() {
             return list(MapType::To, members).into_iter().chain(list(MapType::Tofrom, targets)).collect();
         }
         Vec::from_iter(list(MapType::Tofrom, [members, targets].concat()))

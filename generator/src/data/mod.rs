@@ -15,9 +15,10 @@ use offuzz_grammar::{
     Scalar, Stmt, Storage, Structure, Type, VarId, Variable, Version,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::edits::{each_construct, map_explicitly};
+use crate::rewriter::Rewriter;
 pub(crate) use storage::make_dynamic;
 use types::Drawing;
 
@@ -46,7 +47,7 @@ struct Aggregate {
     lengths: types::Lengths,
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// Moves some variables into a new one that holds structures, or pointers to rows.
     pub(crate) fn aggregate(&mut self, case: &mut Case) -> Option<()> {
         let copying = self.copying(case)?;

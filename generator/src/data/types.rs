@@ -10,14 +10,15 @@ use offuzz_grammar::{
 use strum::VariantArray;
 
 use super::{Copying, Member, pointer_in};
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config::{self, Percent};
+use crate::rewriter::Rewriter;
 
 /// By a structure and its pointer's field: the field that holds the number of rows in the target.
 pub(super) type Lengths = BTreeMap<(StructureId, usize), usize>;
 
 pub(super) struct Drawing<'d, 'b> {
-    builder: &'d mut Builder<'b>,
+    rewriter: &'d mut Rewriter<'b>,
     case: &'d mut Case,
     copying: Copying,
     may_point: bool,
@@ -47,14 +48,14 @@ struct Around {
 
 impl<'d, 'b> Drawing<'d, 'b> {
     pub(super) fn new(
-        builder: &'d mut Builder<'b>,
+        rewriter: &'d mut Rewriter<'b>,
         case: &'d mut Case,
         variables: &[VarId],
         copying: Copying,
         may_point: bool,
     ) -> Self {
         let members = variables.iter().map(|&old| Member { old, home: Place::from(variables[0]) }).collect();
-        Drawing { builder, case, copying, may_point, members, lengths: Lengths::new() }
+        Drawing { rewriter, case, copying, may_point, members, lengths: Lengths::new() }
     }
 
     pub(super) fn finish(mut self) -> (Type, Vec<Member>, Lengths) {
@@ -68,7 +69,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
     }
 
     fn uses(&mut self, form: Form, percent: Percent) -> bool {
-        self.builder.has(form) && self.builder.uses(form, percent)
+        self.rewriter.has(form) && self.rewriter.uses(form, percent)
     }
 
     fn old(&self, group: &Group) -> &Variable {
@@ -84,7 +85,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
     fn structures(&mut self, mut groups: Vec<Group>, mut around: Around) -> Type {
         let outside = around;
         let dimensions = self.array(&mut groups, &mut around);
-        let form = match (around.structures, self.builder.language) {
+        let form = match (around.structures, self.rewriter.language) {
             (0, Language::C | Language::Cxx) if dimensions.is_empty() => Form::StructPointer,
             (0, _) => Form::DynamicArray,
             _ => Form::DynamicStructures,
@@ -100,7 +101,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
 
     /// The dimensions of an array of structures: the first of the old variables, or a new one.
     fn array(&mut self, groups: &mut Vec<Group>, around: &mut Around) -> Vec<Dimension> {
-        let form = if self.builder.features.favours(Form::ComponentsInArray) {
+        let form = if self.rewriter.features.favours(Form::ComponentsInArray) {
             Form::ComponentsInArray
         } else {
             Form::DerivedArray
@@ -117,7 +118,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
             && groups[0].dimensions.len() > 1;
         let dimension = match first {
             Some(first)
-                if around.has_taken || !self.may_point || leaves_rows || self.builder.dice.one_in(4) =>
+                if around.has_taken || !self.may_point || leaves_rows || self.rewriter.dice.one_in(4) =>
             {
                 groups.iter_mut().for_each(|group| _ = group.dimensions.remove(0));
                 around.has_taken = true;
@@ -132,9 +133,9 @@ impl<'d, 'b> Drawing<'d, 'b> {
 
     /// Variables of one type go into different elements, and others all into one.
     fn new_dimension(&mut self, groups: &mut Vec<Group>) -> Dimension {
-        let (pairs, dice) = (self.are_alike(groups), &mut self.builder.dice);
+        let (pairs, dice) = (self.are_alike(groups), &mut self.rewriter.dice);
         let extent = dice.between(1..=3).max(if pairs { groups.len() as i64 } else { 1 });
-        let (lower, skipped) = (self.builder.style.origin, dice.between(0..=extent - 1));
+        let (lower, skipped) = (self.rewriter.style.origin, dice.between(0..=extent - 1));
         for (nth, group) in groups.iter().enumerate() {
             let subscript = lower + (skipped + if pairs { nth as i64 } else { 0 }) % extent;
             self.homes(group).for_each(|home| home.subscripts.push(Expr::constant(Scalar::I32, subscript)));
@@ -152,7 +153,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
 
     /// A kind of pointer that may stand here, for an array of scalars or for structures.
     fn indirection(&mut self, around: Around, is_leaf: bool) -> Option<Indirection> {
-        let is_fortran = self.builder.language == Language::Fortran;
+        let is_fortran = self.rewriter.language == Language::Fortran;
         // One Fortran directive cannot list both a pointer and a part of its target in every version.
         let is_listable = self.copying != Copying::ByMember || !is_fortran || is_leaf && around.repeats == 0;
         if !self.may_point || around.repeats >= config::MOST_INSTANCES || !is_listable {
@@ -167,11 +168,12 @@ impl<'d, 'b> Drawing<'d, 'b> {
                 if needs_mapper { vec![form.into(), Form::DeclareMapper.into()] } else { vec![form.into()] };
             (
                 indirection,
-                self.builder.weight_of_all(&atoms) * u32::from(indirection.exists_in(self.builder.language)),
+                self.rewriter.weight_of_all(&atoms)
+                    * u32::from(indirection.exists_in(self.rewriter.language)),
             )
         };
         let options = Vec::from_iter(Indirection::VARIANTS.iter().copied().map(weight));
-        self.builder.dice.weighted(&options)
+        self.rewriter.dice.weighted(&options)
     }
 
     fn structure(&mut self, mut groups: Vec<Group>, around: Around) -> Type {
@@ -180,7 +182,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
             self.pad(&mut fields);
             let nests = around.structures < config::DEEPEST_STRUCTURE
                 && self.uses(Form::NestedType, config::NESTED_STRUCTURE);
-            let count = if nests { 1 + self.builder.dice.below(groups.len()) } else { 1 };
+            let count = if nests { 1 + self.rewriter.dice.below(groups.len()) } else { 1 };
             let inner = Vec::from_iter(groups.drain(..count));
             inner.iter().for_each(|group| self.homes(group).for_each(|home| home.fields.push(fields.len())));
             fields.push(if nests {
@@ -191,7 +193,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
             let ty = &fields[fields.len() - 1].ty;
             let has_rows =
                 ty.indirection().is_some_and(Indirection::is_pointer) && !ty.dimensions().is_empty();
-            if has_rows && self.builder.dice.chance(config::LENGTH_FIELD) {
+            if has_rows && self.rewriter.dice.chance(config::LENGTH_FIELD) {
                 lengths.push(fields.len() - 1);
                 fields.push(Field::of(Scalar::I32));
             }
@@ -205,7 +207,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
     }
 
     fn pad(&mut self, fields: &mut Vec<Field>) {
-        let (dice, lower) = (&mut self.builder.dice, self.builder.style.origin);
+        let (dice, lower) = (&mut self.rewriter.dice, self.rewriter.style.origin);
         if dice.chance(if fields.is_empty() { config::FIRST_PADDING } else { config::PADDING }) {
             let dimensions =
                 Vec::from_iter(dice.one_in(5).then(|| Dimension { lower, extent: dice.between(2..=3) }));
@@ -216,7 +218,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
     /// Perhaps makes it a union or an extended type, or its member a bit-field. No clause can list a part of a union.
     fn decorate(&mut self, structure: &mut Structure, around: Around) {
         if structure.fields.len() > 1 && self.uses(Form::ExtendedType, config::ODD_STRUCTURE) {
-            structure.inherited = 1 + self.builder.dice.below(structure.fields.len() - 1);
+            structure.inherited = 1 + self.rewriter.dice.below(structure.fields.len() - 1);
         }
         let [(number, member)] = Vec::from_iter(structure.members())[..] else { return };
         let is_narrow = matches!(member.ty, Type::Scalar(Scalar::I8 | Scalar::I16 | Scalar::I32))
@@ -227,7 +229,7 @@ impl<'d, 'b> Drawing<'d, 'b> {
         if is_narrow && self.uses(Form::Bitfield, 4 * config::ODD_STRUCTURE) {
             let least = 8 * i64::from(member.ty.element().bytes());
             structure.fields[number].bits =
-                Some(self.builder.dice.between(least..=(least + 5).min(32)) as u32);
+                Some(self.rewriter.dice.between(least..=(least + 5).min(32)) as u32);
         } else if member.ty.is_flat() && self.uses(Form::Union, config::ODD_STRUCTURE) {
             (structure.is_union, structure.inherited) = (true, 0);
         }
@@ -238,14 +240,14 @@ impl<'d, 'b> Drawing<'d, 'b> {
         let (element, encoding) = (self.old(group).ty.element(), self.old(group).encoding);
         let wants_one = [Form::PointerComponent, Form::AllocComponent]
             .iter()
-            .any(|&form| self.builder.features.favours(form));
+            .any(|&form| self.rewriter.features.favours(form));
         let percent = if group.dimensions.is_empty() && !wants_one {
             config::INDIRECT_SCALAR
         } else {
             config::INDIRECT_ARRAY
         };
         let ty = self.rows(group, around).unwrap_or_else(|| {
-            let indirection = self.indirection(around, true).filter(|_| self.builder.dice.chance(percent));
+            let indirection = self.indirection(around, true).filter(|_| self.rewriter.dice.chance(percent));
             indirection.into_iter().fold(Type::array(element, &group.dimensions), Type::behind)
         });
         Field { encoding, ..Field::of(ty) }
@@ -262,13 +264,13 @@ impl<'d, 'b> Drawing<'d, 'b> {
             Type::array(self.old(group).ty.element(), columns).behind(Indirection::CPointer),
             &[*rows],
         );
-        Some(if self.builder.dice.flip() { table.behind(Indirection::CPointer) } else { table })
+        Some(if self.rewriter.dice.flip() { table.behind(Indirection::CPointer) } else { table })
     }
 
     /// A list or a tree, with each variable in a node of its own. No mapper may follow its links.
     fn list(&mut self, groups: &[Group], around: Around) -> Option<Type> {
         let is_linkable = self.copying == Copying::Resident
-            || self.copying == Copying::ByMember && self.builder.language.is_like_c();
+            || self.copying == Copying::ByMember && self.rewriter.language.is_like_c();
         let fits = self.may_point
             && is_linkable
             && around.repeats < config::MOST_INSTANCES
@@ -276,14 +278,14 @@ impl<'d, 'b> Drawing<'d, 'b> {
         (fits && self.uses(Form::LinkedStructures, config::LINKED_STRUCTURES)).then_some(())?;
         let mut fields = Vec::new();
         self.pad(&mut fields);
-        let (links, value) = (1 + usize::from(self.builder.dice.one_in(3)), fields.len());
+        let (links, value) = (1 + usize::from(self.rewriter.dice.one_in(3)), fields.len());
         fields.push(self.leaf(&merged(groups), Around { indirections: around.indirections + 1, ..around }));
         let link = Type::Structure(StructureId(self.case.structures.len()))
-            .behind(pointer_in(self.builder.language));
+            .behind(pointer_in(self.rewriter.language));
         fields.extend(std::iter::repeat_n(Field::of(link), links));
-        let skipped = usize::from(groups.len() == 1) + self.builder.dice.below(2);
+        let skipped = usize::from(groups.len() == 1) + self.rewriter.dice.below(2);
         for (nth, group) in groups.iter().enumerate() {
-            let way = Vec::from_iter((0..skipped + nth).map(|_| value + 1 + self.builder.dice.below(links)));
+            let way = Vec::from_iter((0..skipped + nth).map(|_| value + 1 + self.rewriter.dice.below(links)));
             self.homes(group).for_each(|home| home.fields.extend(way.iter().chain([&value])));
         }
         Some(self.case.define(Structure::of(fields)))

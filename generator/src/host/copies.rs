@@ -5,6 +5,7 @@ use offuzz_grammar::{
 };
 
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::copies::{Copies, Present, Side};
 use crate::values::Run;

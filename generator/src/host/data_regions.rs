@@ -4,6 +4,7 @@ use offuzz_grammar::{Atom, Clause, ClauseKind, Construct, Form, Leaf, MapType, S
 
 use super::copies::{Mapping, bare};
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::copies::Side;
 use crate::window::Window;

@@ -4,6 +4,7 @@ use offuzz_grammar::{Construct, Expr, Form, MapType, Scalar, Stmt, VarId};
 
 use super::copies::Mapping;
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::copies::Side;
 use crate::scope::Usage;

@@ -5,11 +5,12 @@ mod data_regions;
 mod kernel;
 mod update;
 
-use offuzz_grammar::{Atom, ClauseKind, Leaf, MapType, Stmt};
+use offuzz_grammar::{Atom, ClauseKind, Language, Leaf, MapType, Stmt, Type};
 
 use crate::builder::{Builder, Production};
 use crate::config;
 use crate::copies::Side;
+use crate::edits::map_explicitly;
 use crate::patterns::holds;
 use crate::rewrites::comes_by_rewrite;
 
@@ -56,6 +57,16 @@ impl Builder<'_> {
         }
         self.case.body.extend(body);
         self.treat_complex_as_class();
+    }
+
+    /// A kernel does not copy a `std::complex` unasked.
+    fn treat_complex_as_class(&mut self) {
+        let (case, is_cxx) = (&mut self.case, self.language == Language::Cxx);
+        for id in case.ids() {
+            if is_cxx && matches!(case[id].ty, Type::Scalar(scalar) if scalar.is_complex()) {
+                map_explicitly(case, id);
+            }
+        }
     }
 
     fn step(&mut self, block: &mut Vec<Stmt>) {

@@ -4,6 +4,7 @@ use offuzz_grammar::{Atom, Clause, ClauseKind, Direction, Form, Leaf, Stmt, VarI
 
 use super::copies::{bare, runs};
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::copies::Side;
 use crate::values::Run;

@@ -6,12 +6,12 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::Mutator;
-use crate::builder::{Builder, Datum};
 use crate::config;
 use crate::dice::Dice;
 use crate::features::Features;
-use crate::rewrites::REWRITES;
-use crate::rewrites::comes_by_rewrite;
+use crate::rewriter::Rewriter;
+use crate::rewrites::{REWRITES, comes_by_rewrite};
+use crate::style::Style;
 
 impl Mutator<'_> {
     /// Brings in an atom that the case lacks: a structure, a function, a block, a task. Only in OpenMP.
@@ -36,21 +36,19 @@ impl Mutator<'_> {
         let mut dice = Dice::new(&bytes);
         let steering = &self.task.constraints.steering;
         let features = Features::draw(&mut dice, &wanted, excluded, steering, language, version);
-        let mut builder = Builder::new(dice, features, language, version);
-        (builder.style.variety, builder.style.drifts) = (0, expectation.evidence != Evidence::Construct);
-        let datum = || Datum { estimate: Default::default(), copies: Default::default(), unobserved: false };
+        let drifts = expectation.evidence != Evidence::Construct;
+        let style = Style { variety: 0, drifts, ..Style::draw(&mut dice, &features, language) };
         let of_procedures = Vec::from_iter(case.definitions().flat_map(|it| it.signature.variables()));
         let is_datum = |id: &VarId| {
             case[*id].role == Role::Data
                 && !of_procedures.contains(id)
                 && !case.holds_procedures(&case[*id].ty)
         };
-        builder.data = case.ids().filter(is_datum).map(|id| (id, datum())).collect();
-        builder.host_flag = case.ids().find(|&id| case[id].role == Role::HostFlag)?;
-        builder.case = case.clone();
+        let data = case.ids().filter(is_datum).collect();
+        let mut rewriter = Rewriter { dice, features, language, style, case: case.clone(), data };
         let has = |case: &Case, _: &Expectation, atom: Atom| case.atoms(language).contains(&atom);
-        builder.rewrite(REWRITES, expectation, &has, self.task.constraints);
-        *case = builder.case;
+        rewriter.rewrite(REWRITES, expectation, &has, self.task.constraints);
+        *case = rewriter.case;
         Some(())
     }
 }

@@ -4,11 +4,12 @@ use offuzz_grammar::openacc::{AccKind, AccLeaf, LAUNCH_SIZES, Partition};
 use offuzz_grammar::{Atom, Case, Clause, Construct, Expr, Keyword, Leaf, Scalar, Stmt, UnaryOp};
 
 use super::data::{is_structured, is_visible};
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::edits::set_first;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn choose_compute_construct(&mut self, case: &mut Case) -> Option<()> {
         let (number, mut compute) = self.any_construct(case, |it| it.outermost() == Leaf::Target)?;
         let atom = |leaf| {

@@ -3,7 +3,8 @@
 use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::{Actual, Atom, Case, Clause, Construct, Item, Keyword, Leaf, Stmt, VarId};
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
+use crate::rewriter::Rewriter;
 
 /// Whether a data region around the statement with this number lists the variable.
 pub(super) fn is_visible(case: &Case, number: usize, variable: VarId) -> bool {
@@ -66,7 +67,7 @@ pub(super) fn is_structured(construct: &Construct) -> bool {
     construct.outermost() == Leaf::Target || construct.acc_leaf() == Some(AccLeaf::Data)
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     fn any_listing(
         &mut self,
         case: &Case,

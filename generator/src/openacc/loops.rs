@@ -5,10 +5,11 @@ use offuzz_grammar::{
     Atom, Case, Clause, Construct, Expr, Item, Keyword, Leaf, Place, Role, Scalar, Stmt, Triplet,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// A loop gets any other levels, or none. The checker and the interpreter tell which of those it may have.
     pub(super) fn choose_levels(&mut self, case: &mut Case) -> Option<()> {
         use AccKind::*;

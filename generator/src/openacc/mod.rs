@@ -11,12 +11,13 @@ mod table;
 
 use offuzz_grammar::openacc::{AccKind, AccLeaf, from_openmp};
 use offuzz_grammar::{
-    Atom, Case, ClauseKind as Kind, DIRECTIVES, Form, Keyword, Language, Leaf, Loop, MapType, Model,
-    Reduction, Stmt, Version,
+    Atom, Case, ClauseKind as Kind, DIRECTIVES, Form, Keyword, Language, Leaf, MapType, Model, Reduction,
+    Stmt, Version,
 };
 use offuzz_oracle::{Expectation, Refusal, Rule};
 
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::constraints::{Constraints, InLanguage};
 use crate::dice::Dice;
@@ -24,6 +25,7 @@ use crate::features::Features;
 use crate::growing::affects_result;
 use crate::patterns::holds;
 use crate::repair::repair;
+use crate::rewriter::Rewriter;
 use crate::steering::Steering;
 
 /// It attaches pointers, and takes no array for mapped that is present only in part.
@@ -57,25 +59,26 @@ impl Constraints {
             Features::draw(&mut dice, &shared, &growing.excluded, &growing.steering, language, REWRITTEN_AS);
         let mut builder = Builder::new(dice, features, language, GROWN_AS);
         builder.build();
-        builder.case.version = REWRITTEN_AS;
-        let grown = builder.case.clone();
+        let mut rewriter = builder.into_rewriter();
+        rewriter.case.version = REWRITTEN_AS;
+        let grown = rewriter.case.clone();
         let expectation = (0..config::TRIES_AT_ONCE).find_map(|_| {
-            builder.case = grown.clone();
-            builder.rewrite_within_exclusions(&growing);
-            builder.case = from_openmp(&builder.case, version, language)?;
-            settle(&mut builder.case, language).filter(|it| it.measures_device(&builder.case))
+            rewriter.case = grown.clone();
+            rewriter.rewrite_within_exclusions(&growing);
+            rewriter.case = from_openmp(&rewriter.case, version, language)?;
+            settle(&mut rewriter.case, language).filter(|it| it.measures_device(&rewriter.case))
         })?;
 
-        builder.features =
-            Features::draw(&mut builder.dice, wanted, &self.excluded, &self.steering, language, version);
+        rewriter.features =
+            Features::draw(&mut rewriter.dice, wanted, &self.excluded, &self.steering, language, version);
         let serves = |case: &Case, expectation: &Expectation, atom: Atom| {
             case.atoms(language).contains(&atom)
                 && (!demands_effect || affects_result(case, language, expectation, atom))
         };
-        let expectation = builder.rewrite(table::REWRITES, expectation, &serves, self);
-        let is_fit = holds(&builder.case.atoms(language), wanted)
-            && wanted.iter().all(|&atom| serves(&builder.case, &expectation, atom));
-        is_fit.then_some((builder.case, expectation))
+        let expectation = rewriter.rewrite(table::REWRITES, expectation, &serves, self);
+        let is_fit = holds(&rewriter.case.atoms(language), wanted)
+            && wanted.iter().all(|&atom| serves(&rewriter.case, &expectation, atom));
+        is_fit.then_some((rewriter.case, expectation))
     }
 
     /// Whether the tree may have the atom before it is translated.
@@ -202,18 +205,7 @@ fn mend(case: &mut Case, refusal: &Refusal) -> Option<()> {
     Some(())
 }
 
-impl Builder<'_> {
-    /// Whether these statements of host code translate into legal ones that the profile allows.
-    pub(crate) fn translates(&self, block: &[Stmt]) -> bool {
-        let around = |body, variable| {
-            vec![Stmt::Loop(Loop { variable, first: self.integer(1), last: self.integer(1), step: 1, body })]
-        };
-        let body =
-            self.scope.indices.iter().rev().fold(block.to_vec(), |body, index| around(body, index.variable));
-        let case = Case { body, ..self.case.without_body() };
-        self.features.steering.allows(&case, &case.body, self.language)
-    }
-
+impl Rewriter<'_> {
     /// A modifier for a clause, if the case may have that and draws it.
     fn acc_keyword(&mut self, kind: AccKind, keyword: Keyword, percent: config::Percent) -> Option<Keyword> {
         self.uses(Atom::Keyword(kind.into(), keyword), percent).then_some(keyword)

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use offuzz_grammar::openacc::{AccKind, AccLeaf};
 use offuzz_grammar::{Atom, Case, Clause, Construct, Expr, Keyword, Leaf, Scalar, Stmt, VarId, mentions};
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
 /// `None` is the queue of `async` without an argument. Only a wait for all queues reaches it.
 type Queue = Option<i64>;
@@ -26,7 +27,7 @@ fn takes_queue(construct: &Construct) -> bool {
             .any(|&it| construct.has_acc(it))
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// Takes one block of the case's body, from some kernel on.
     pub(super) fn use_queues(&mut self, case: &mut Case) -> Option<()> {
         let in_body: usize = case.body.iter().map(Stmt::size).sum();

@@ -3,10 +3,11 @@
 use offuzz_grammar::{Case, Expr, Form, Item, Language, Place, Role, Scalar, Stmt, Triplet, Type};
 
 use super::subroutines::Side;
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn parts_to_pass(
         &mut self,
         case: &Case,

@@ -6,8 +6,9 @@ use offuzz_grammar::{
     MapType, Passing, Place, ProcedureId, Role, Scalar, Stmt, Triplet, Type, VarId, mentions,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
 /// A call by name, in the case's own body.
 struct Site {
@@ -18,7 +19,7 @@ struct Site {
     kernel: Option<usize>,
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     fn any_site(&mut self, case: &Case) -> Option<Site> {
         let statements = &case.statements()[..case.body.iter().map(Stmt::size).sum()];
         let calls =

@@ -8,9 +8,10 @@ use offuzz_grammar::{
 };
 
 use super::subroutines::Side;
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::edits::map_explicitly;
+use crate::rewriter::Rewriter;
 
 /// A new subroutine, whose objects are still all passed by reference.
 struct Draft<'c> {
@@ -72,7 +73,7 @@ impl Draft<'_> {
     }
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// `None` if something cannot be passed.
     pub(crate) fn declare_arguments(&mut self, case: &mut Case, call: &mut Call, side: Side) -> Option<()> {
         let id = call.callee.as_procedure()?;

@@ -5,10 +5,11 @@ use offuzz_grammar::{
     UnaryOp, Version,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// Some part of a stored value becomes a function's result.
     pub(crate) fn function(&mut self, case: &mut Case) -> Option<()> {
         let number = self.any_on_device(case, |stmt| stmt.as_store().is_some())?;

@@ -10,11 +10,12 @@ mod subroutines;
 
 use offuzz_grammar::{Atom, Clause, ClauseKind as Kind, Construct, Expr, Form, Keyword, Leaf, Scalar};
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 pub(crate) use subroutines::{Side, may_leave_caller};
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// The directive of a procedure for the device, still without a body.
     fn device_directive(&mut self, is_indirect: bool) -> Option<Construct> {
         let (language, version) = (self.language, self.case.version);

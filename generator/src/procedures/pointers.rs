@@ -6,10 +6,11 @@ use offuzz_grammar::{
     Storage, Structure, Type, UnaryOp, VarId,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// A stored value comes from one of several functions, or a subroutine is called through a pointer.
     pub(crate) fn call_through_pointer(&mut self, case: &mut Case) -> Option<()> {
         (self.has(Form::FunctionPointer) && case.pointed_procedures().is_empty()).then_some(())?;

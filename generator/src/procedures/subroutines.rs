@@ -4,8 +4,9 @@ use offuzz_grammar::{
     Actual, BinaryOp, Call, Case, Construct, Expr, Leaf, Loop, Passing, ProcedureId, Stmt, SyntaxForm, build,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
 /// Which code a subroutine is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,7 +15,7 @@ pub(crate) enum Side {
     Device,
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(crate) fn outline_on_device(&mut self, case: &mut Case) -> Option<()> {
         // Structures are in few statements, and there is more to get wrong in passing them.
         let names_member = |stmt: &Stmt| {

@@ -6,6 +6,7 @@ use strum::VariantArray;
 use super::loops::Header;
 use super::places::Target;
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::estimate::{Estimate, Value};
 

@@ -8,6 +8,7 @@ use offuzz_grammar::{
 use super::loops::Header;
 use super::usage::Access;
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::estimate::{Estimate, Value};
 use crate::scope::State;

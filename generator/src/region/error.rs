@@ -3,6 +3,7 @@
 use offuzz_grammar::{BinaryOp, Clause, ClauseKind as Kind, Construct, Keyword, Leaf, Stmt};
 
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 
 impl Builder<'_> {
     /// A warning that few logical threads meet, or a fatal error that none does.

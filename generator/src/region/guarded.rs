@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 use super::places::Target;
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::estimate::Estimate;
 use crate::scope::{Claim, State};

@@ -3,6 +3,7 @@
 use offuzz_grammar::{Construct, Expr, Form, Identity, Leaf, Stmt};
 
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::scope::Expected;
 

@@ -5,6 +5,7 @@ use offuzz_grammar::{
 };
 
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 
 impl Builder<'_> {

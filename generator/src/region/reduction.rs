@@ -1,6 +1,6 @@
 //! Contributions that stay in range in any order, and do not all come to the same.
 
-use offuzz_grammar::{Atom, BinaryOp, ClauseKind, Expr, Language, Reduction, Scalar, Stmt, VarId, complex};
+use offuzz_grammar::{BinaryOp, Expr, Language, Reduction, Scalar, Stmt, VarId, complex};
 use strum::VariantArray;
 
 use super::loops::guarded;
@@ -34,16 +34,6 @@ impl Builder<'_> {
 
     pub(super) fn is_unfed(&self, variable: VarId) -> bool {
         matches!(self.scope.state(variable), State::Reduction { fed: false, .. })
-    }
-
-    pub(crate) fn operator(&mut self, kind: ClauseKind) -> Option<Reduction> {
-        let exists =
-            |op: &&Reduction| op.exists_in(self.case.version) && op.identifier(self.language).is_some();
-        let ops = Reduction::VARIANTS
-            .iter()
-            .filter(exists)
-            .map(|&op| (op, if op == Reduction::Plus { 3 } else { 1 }));
-        self.needs(&ops.collect::<Vec<_>>(), |op| Atom::Operator(kind, op))
     }
 
     pub(super) fn contribute(&mut self, variable: VarId, carried: &[VarId], block: &mut Vec<Stmt>) {

@@ -6,6 +6,7 @@ use offuzz_grammar::{
 
 use super::loops::Header;
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config::{self, Percent};
 
 impl Builder<'_> {

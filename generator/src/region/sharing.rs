@@ -8,6 +8,7 @@ use offuzz_grammar::{
 use super::loops::Header;
 use super::usage::Access;
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::scope::{Claim, State};
 use crate::window::Window;

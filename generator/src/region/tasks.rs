@@ -5,6 +5,7 @@ use offuzz_grammar::{Clause, ClauseKind as Kind, Leaf, Reduction, Sharing, Stmt,
 use super::construct::standalone;
 use super::loops::Header;
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::scope::Team;
 

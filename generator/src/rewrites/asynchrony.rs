@@ -5,9 +5,10 @@ use offuzz_grammar::{
     Sharing, Stmt, VarId, Version, mentions,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::edits::each_construct;
 use crate::region::standalone;
+use crate::rewriter::Rewriter;
 
 const LONGEST_CHAIN: usize = 4;
 const WRITING: [Keyword; 4] = [Keyword::Inout, Keyword::Out, Keyword::Mutexinoutset, Keyword::Inoutset];
@@ -55,7 +56,7 @@ fn touched(case: &Case, stmt: &Stmt) -> [Vec<VarId>; 2] {
     })
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// Perhaps one variable that stands for all that a chain touches, so that no dependence is redundant.
     fn token(&mut self, case: &Case, first: &Stmt) -> Option<VarId> {
         let [_, written] = touched(case, first);
@@ -156,7 +157,7 @@ impl Builder<'_> {
 
     /// One thread of a host team runs some host code, or several each launch a kernel.
     pub(super) fn host_threads(&mut self, case: &mut Case) -> Option<()> {
-        let threads = vec![Clause::new(Kind::NumThreads).given(self.integer(3))];
+        let threads = vec![Clause::new(Kind::NumThreads).given(Expr::constant(self.style.counter, 3))];
         if self.dice.one_in(3) {
             let number = self.any_deferrable(case)?;
             let (block, first) = case.block_of(number);

@@ -2,10 +2,11 @@
 
 use offuzz_grammar::{Atom, Case, File, Form, Linking};
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn spread_over_files(&mut self, case: &mut Case) -> Option<()> {
         let procedures = Vec::from_iter(case.definitions().map(|it| (it.id(), it.construct.is_for_host())));
         let has_declarations =

@@ -5,11 +5,12 @@ use offuzz_grammar::{
     SyntaxForm, Version,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::edits::set_first;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     fn selector(&mut self, kind: Kind) -> Option<Clause> {
         let options =
             config::SELECTORS.iter().filter(|&&(keyword, _)| self.has(Atom::Keyword(kind, keyword)));

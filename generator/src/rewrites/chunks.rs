@@ -6,8 +6,9 @@ use offuzz_grammar::{
     Loop, MapType, Node, Place, Role, Scalar, Stmt, Type, VarId,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
 /// A loop over `first..=last` in steps of `width`. Its counter is the first subscript of a chunk.
 struct Chunks {
@@ -109,7 +110,7 @@ fn divisible_loop(target: &Construct) -> Option<&Loop> {
     Some(nest).filter(|nest| is_apt && nest.step == 1 && nest.span().is_some_and(|(_, trips)| trips > 1))
 }
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     fn chunks(&mut self, case: &mut Case, scalar: Scalar, first: i64, count: i64) -> Chunks {
         let pieces = self.dice.between(2..=config::MOST_CHUNKS).min(count);
         let counter = case.declare_another('c', scalar.into(), Role::Counter);

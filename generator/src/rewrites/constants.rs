@@ -5,10 +5,11 @@ use offuzz_grammar::{
     Storage, SyntaxForm, Type, UnaryOp, VarId,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// A literal gets a name, in one statement or in all.
     pub(super) fn name_constant(&mut self, case: &mut Case) -> Option<()> {
         let is_literal = |it: &Expr| it.as_constant().is_some() && it.scalar.is_ordered();

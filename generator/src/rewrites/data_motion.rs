@@ -5,9 +5,10 @@ use offuzz_grammar::{
     Atom, Case, Clause, ClauseKind as Kind, Construct, Indirection, Item, Keyword, Leaf, MapType, Stmt,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn motion_modifier(&mut self, case: &mut Case) -> Option<()> {
         let keywords = [Keyword::Present, Keyword::Close, Keyword::Iterator, Keyword::Storage];
         let options = [Kind::Map, Kind::To, Kind::From]

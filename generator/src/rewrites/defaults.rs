@@ -5,9 +5,10 @@ use offuzz_grammar::{
     Case, Clause, ClauseKind as Kind, Indirection, Keyword, Language, Leaf, MapType, Role, Version,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn default_sharing(&mut self, case: &mut Case) -> Option<()> {
         let default = self.worded(Kind::Default, Keyword::Shared)?;
         let default = self.perhaps(default, &Vec::from_iter(Kind::Default.rivals(Keyword::Scalar)), 50);

@@ -5,10 +5,11 @@ use offuzz_grammar::{
     Stmt, Version,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::edits::each_construct;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn split(&mut self, case: &mut Case) -> Option<()> {
         let (number, compound) = self.any_construct(case, |construct| construct.leaves.len() > 1)?;
         let split = compound.split(case)?;

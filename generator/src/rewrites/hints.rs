@@ -4,8 +4,9 @@ use offuzz_grammar::{
     Atom, Case, Clause, ClauseKind as Kind, Construct, Expr, Indirection, Keyword, Leaf, Scalar, Stmt, Type,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::edits::set_first;
+use crate::rewriter::Rewriter;
 
 /// Each needs nothing of its construct's block.
 pub(super) const OPTIONAL_CLAUSES: &[Kind] = &[
@@ -31,7 +32,7 @@ pub(super) const ASSUMPTIONS: &[Kind] = &[
     Kind::NoParallelism,
 ];
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn optional_clause(&mut self, case: &mut Case) -> Option<()> {
         let takes = |it: &Construct, kind: Kind| {
             kind.goes_on_any(&it.leaves, case.version)

@@ -5,11 +5,12 @@ use offuzz_grammar::{
     Storage, Structure, SyntaxForm, Type, UnaryOp, VarId, Variable,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::procedures::Side;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// A stored value goes through a variable that a block declares.
     pub(super) fn through_temporary(&mut self, case: &mut Case) -> Option<()> {
         let number = self.any_on_device(case, |stmt| stmt.as_store().is_some())?;

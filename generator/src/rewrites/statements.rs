@@ -2,9 +2,10 @@
 
 use offuzz_grammar::{Atom, BinaryOp, Case, Expr, Leaf, Node, Place, Spelled, Stmt, SyntaxForm};
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// `while`, and loops that skip the end of a trip or stop early.
     pub(super) fn leave_loop(&mut self, case: &mut Case) -> Option<()> {
         let syntax_form =

@@ -7,11 +7,12 @@ use offuzz_grammar::{
 };
 use strum::VariantArray;
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::edits::map_explicitly;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     /// Some variable that a clause lists. Mostly it is a wanted clause, or one on a wanted directive.
     fn any_listed(&mut self, case: &Case, suits: impl Fn(VarId) -> bool) -> Option<VarId> {
         let (wanted, language) = (self.features.wanted, self.language);

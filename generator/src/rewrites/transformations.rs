@@ -4,10 +4,11 @@ use offuzz_grammar::{
     Atom, Case, Clause, ClauseKind as Kind, Construct, Leaf, Loop, Role, Spelled, Stmt, SyntaxForm,
 };
 
-use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
+use crate::rewriter::Rewriter;
 
-impl Builder<'_> {
+impl Rewriter<'_> {
     pub(super) fn transform_loops(&mut self, case: &mut Case) -> Option<()> {
         let leaves = [
             (Leaf::Tile, 4),

@@ -206,20 +206,20 @@ impl Search<'_> {
         best.map(|(_, builder)| builder)
     }
 
-    fn finish(&self, mut builder: Builder, demands_effect: bool) -> Option<Finished> {
-        let language = self.pattern.language;
+    fn finish(&self, builder: Builder, demands_effect: bool) -> Option<Finished> {
+        let (language, mut rewriter) = (self.pattern.language, builder.into_rewriter());
         let mut expectation =
-            repair(&mut builder.case, language).ok().filter(|new| new.measures_device(&builder.case))?;
+            repair(&mut rewriter.case, language).ok().filter(|new| new.measures_device(&rewriter.case))?;
         let has = |case: &Case, _: &Expectation, atom: Atom| case.atoms(language).contains(&atom);
-        expectation = builder.rewrite(REWRITES, expectation, &has, self.task.constraints);
+        expectation = rewriter.rewrite(REWRITES, expectation, &has, self.task.constraints);
         // One rewrite seldom brings two atoms at once, so those still missing get a turn each.
-        builder.style.variety = 0;
+        rewriter.style.variety = 0;
         for &missing in self.wanted.iter().filter(|&&atom| self.wanted.len() > 1 && comes_by_rewrite(atom)) {
             let is_served = |case: &Case, new: &Expectation, atom| atom != missing || has(case, new, atom);
-            expectation = builder.rewrite(REWRITES, expectation, &is_served, self.task.constraints);
+            expectation = rewriter.rewrite(REWRITES, expectation, &is_served, self.task.constraints);
         }
-        let expectation = fit_operands(self.task, &self.pattern, &mut builder.case, expectation);
-        let (case, outline) = (&builder.case, Outline::of(&builder.case, language));
+        let expectation = fit_operands(self.task, &self.pattern, &mut rewriter.case, expectation);
+        let (case, outline) = (&rewriter.case, Outline::of(&rewriter.case, language));
         let score = self.pattern.score(&outline);
         let affects_result = demands_effect
             && score == self.pattern.full_score()
@@ -227,7 +227,7 @@ impl Search<'_> {
         (score > 0
             && holds(outline.atoms(), self.task.required)
             && self.task.constraints.admits_case(case, language))
-        .then_some(Finished { case: builder.case, expectation, score, affects_result })
+        .then_some(Finished { case: rewriter.case, expectation, score, affects_result })
     }
 }
 

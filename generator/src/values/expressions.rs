@@ -4,6 +4,7 @@ use offuzz_grammar::{BinaryOp, Expr, Scalar, UnaryOp, VarId, complex};
 use strum::VariantArray;
 
 use crate::builder::Builder;
+use crate::choosing::Choosing;
 use crate::config;
 use crate::estimate::{Estimate, Value};
 use crate::repair::{remainder, safer};

@@ -36,6 +36,19 @@ impl Checker<'_> {
             && case.levels(place).all(is_addressable)
             && (place.is_variable() || case.version >= Version::V5_0)
             && (!clause.has(Keyword::Mapper) || !item.is_pointer && case.mapper_for(clause, item).is_some())
+            && (case.version >= Version::V6_0 || self.is_clear_to_older_mappers(clause, item, ty))
+    }
+
+    /// Only 6.0 (§7.9.6) is known to pass `always` on to a mapper's clauses, and to let a clause name the mapper of a
+    /// whole C array's elements.
+    fn is_clear_to_older_mappers(&self, clause: &Clause, item: &Item, ty: &Type) -> bool {
+        let names_mapper = clause.has(Keyword::Mapper);
+        let passes_always = clause.has(Keyword::Always)
+            && !item.is_pointer
+            && (names_mapper || self.case.has_default_mapper(ty));
+        let is_whole_array =
+            item.section.is_empty() && ty.indirection().is_none() && !ty.dimensions().is_empty();
+        !(passes_always || names_mapper && is_whole_array && self.language.is_like_c())
     }
 
     /// Whether one directive may list these two different parts of one variable.

@@ -164,7 +164,7 @@ impl Files {
         if let members = objects(Linking::SharedLibrary)
             && !members.is_empty()
         {
-            lines.push(format!("$COMPILER -shared {members}{libm} -o libshared.so"));
+            lines.push(format!("$COMPILER -fPIC -shared {members}{libm} -o libshared.so"));
             inputs.push("-L. -lshared -Wl,-rpath,'$ORIGIN'".into());
         }
         inputs.retain(|input| !input.is_empty());

@@ -1,8 +1,12 @@
 //! What small programs have shown of an installation. Each is built at most once.
 
+use std::path::PathBuf;
+
 use offuzz_grammar::BuildOption;
 use strum::VariantArray;
 use tokio::sync::OnceCell;
+
+use super::Variant;
 
 pub(crate) const LIBRARY_COUNT: usize = 4;
 
@@ -16,5 +20,12 @@ pub(crate) struct SmokeTests {
 impl SmokeTests {
     pub(crate) fn option(&self, option: BuildOption) -> &OnceCell<bool> {
         &self.options[option as usize]
+    }
+}
+
+impl Variant {
+    /// It links, even if this one only compiles, and leaves this one's folder free.
+    pub(crate) fn for_smoke_test(&self, original: Option<PathBuf>) -> Variant {
+        Variant { folder: None, original, is_compile_only: false, ..self.clone() }
     }
 }

@@ -5,6 +5,7 @@ use offuzz_oracle::{Outcome, Stage};
 use crate::control::TriedControl;
 use crate::scope::{Scope, release, without_remarks};
 use crate::showing::Showing;
+use crate::vocabulary::listed;
 use crate::{Finding, KnownVersions};
 
 impl Finding {
@@ -13,15 +14,15 @@ impl Finding {
         let fail = fail.into_iter().filter(|compiler| *compiler != without_remarks(&self.scope.compiler));
         let lines = [
             self.levels(),
-            sentence(&format!("The same compiler {passes} it"), self.contrasts(), "; or "),
+            sentence(&format!("The same compiler {passes} it"), self.contrasts().join("; or ")),
             self.story
                 .as_ref()
                 .and_then(|it| Some(format!("It fails in the same way {}.", it.leftovers.as_ref()?))),
-            sentence("It fails in the same way", self.translations(), " and "),
-            sentence("It fails in the same way with", fail.collect(), " and "),
-            sentence("It works with", work, " and "),
+            sentence("It fails in the same way", listed(&self.translations())),
+            sentence("It fails in the same way with", listed(&Vec::from_iter(fail))),
+            sentence("It works with", listed(&work)),
         ];
-        lines.into_iter().flatten().chain(self.other_families()).collect()
+        lines.into_iter().flatten().chain(self.passing_languages()).chain(self.other_families()).collect()
     }
 
     /// What a compiler without the defect does with the program.
@@ -69,6 +70,19 @@ impl Finding {
         self.controls.iter().filter(is_translation).map(|it| format!("when written {}", it.change)).collect()
     }
 
+    /// A line for each other language in which the program passes, with the toolchain's compiler for that language.
+    fn passing_languages(&self) -> impl Iterator<Item = String> {
+        let passes = |it: &&TriedControl| {
+            it.scope.language != self.scope.language
+                && it.showing.always_passes()
+                && it.showing.trial.admission().is_none()
+        };
+        let line = |it: &TriedControl| {
+            format!("{} {} a version {}.", it.scope.short_name(), self.passes(), it.change)
+        };
+        self.controls.iter().filter(passes).map(line)
+    }
+
     /// A line for each compiler of another family that is a witness, or that fails too.
     pub(crate) fn other_families(&self) -> Vec<String> {
         let mut lines = Vec::new();
@@ -76,6 +90,7 @@ impl Finding {
         for (scope, showing) in others.filter_map(|cell| Some((&cell.scope, cell.showing.as_ref()?))) {
             let fate = match showing.trial.outcome {
                 _ if showing.hindrance().is_some() => continue,
+                Outcome::Ice => "crashes on",
                 _ if !showing.trial.gets_past(Stage::Link) => "cannot build",
                 Outcome::Pass | Outcome::Built if !self.witnesses.contains(&scope.toolchain) => continue,
                 _ if self.fails_to_build() => self.passes(),
@@ -124,6 +139,6 @@ impl Finding {
     }
 }
 
-fn sentence(opening: &str, parts: Vec<String>, between: &str) -> Option<String> {
-    (!parts.is_empty()).then(|| format!("{opening} {}.", parts.join(between)))
+fn sentence(opening: &str, rest: String) -> Option<String> {
+    (!rest.is_empty()).then(|| format!("{opening} {rest}."))
 }

@@ -99,7 +99,9 @@ impl Writeup {
         match (failure.outcome, failure.stage) {
             _ if is_in_front_end => front_end,
             (Outcome::Rejected, Stage::Compile) => front_end,
-            _ if failure.key.starts_with("libgomp") => "libgomp",
+            _ if failure.key.starts_with("nvptx-none - ") || failure.key.contains("ptxas") => "target",
+            // The runtime only passes on what the driver says of a kernel.
+            _ if failure.key.starts_with("libgomp") && !failure.key.contains(": cu") => "libgomp",
             _ => "middle-end",
         }
     }

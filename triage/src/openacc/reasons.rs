@@ -1,6 +1,6 @@
 //! The rules of OpenACC by which a program is valid, or must give its expected values.
 
-use offuzz_grammar::openacc::{AccKind, AccLeaf};
+use offuzz_grammar::openacc::{AccKind, AccLeaf, Partition};
 use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, Clause, Construct, Form, Keyword, Language, Leaf, Role, Stmt, Version};
 use offuzz_oracle::{Failure, Outcome, Stage};
@@ -18,6 +18,7 @@ struct Reasons<'a> {
 /// What the failure needs comes first.
 pub(crate) fn of(subject: &Subject, failure: &Failure) -> Vec<Reason> {
     let mut reasons = Reasons { subject, found: Vec::new() };
+    reasons.implied_directives();
     let is_wrong = failure.outcome == Outcome::WrongAnswer;
     if !is_wrong {
         subject.parts.iter().filter(|part| part.is_directive()).for_each(|part| reasons.validity_of(part));
@@ -53,6 +54,26 @@ impl Reasons<'_> {
         format!("`{}`", Leaf::directive_name(leaves, self.subject.checked.language))
     }
 
+    /// What later versions supply by themselves, and a reader of the program would miss.
+    fn implied_directives(&mut self) {
+        let case = &self.subject.checked.case;
+        if case.definitions().any(|it| it.construct.leaves == [Leaf::Call]) {
+            let text = "A procedure that is defined in the unit being compiled needs no `routine`: a call in a compute region \
+                        implies `routine seq`";
+            self.add(text, Some("3.3 §2.15.1"));
+        }
+        let has = |holds: fn(&Construct) -> bool| case.constructs().any(|(_, construct)| holds(construct));
+        if case.version >= Version::Acc3_1
+            && has(|it| it.acc_leaf() == Some(AccLeaf::Parallel) && it.has_acc(AccKind::NumGangs))
+            && has(|it| it.is_acc_loop() && it.partition(None) == Partition::Independent)
+            && !has(|it| it.has_acc(AccKind::Gang))
+        {
+            let text = "The outermost independent loop that could have `gang` gets it unasked, so each iteration runs \
+                        in only one gang";
+            self.add(text, Some("3.3 §2.9.2"));
+        }
+    }
+
     fn validity_of(&mut self, part: &Part) {
         let (construct, checked) = (part.construct, self.subject.checked);
         let (standard, name) = (standard(checked.case.version), self.subject.directive_name(part));
@@ -76,12 +97,7 @@ impl Reasons<'_> {
         if part.reads_beside_its_location() {
             self.add(ANOTHER_PART, section);
         }
-        let is_around = |outer: &&Part| {
-            outer.is_directive()
-                && outer.statements.start < part.statements.start
-                && outer.statements.end >= part.statements.end
-        };
-        match self.subject.parts.iter().filter(is_around).max_by_key(|outer| outer.statements.start) {
+        match self.subject.around(part) {
             Some(outer) => {
                 let outer = self.subject.directive_name(outer);
                 self.add(format!("{standard} allows {name} inside {outer}, nested as it is here"), section);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use offuzz_oracle::Outcome;
 
 use crate::features::option_name;
+use crate::vocabulary::listed;
 use crate::{Change, CheckedCase, Control};
 
 const MOST_CONTRASTS: usize = 3;
@@ -13,8 +14,8 @@ pub(super) fn of(reduced: &CheckedCase, passing: &[&Control], outcome: Outcome) 
     let is_telling = |control: &&&Control| match control.change {
         // Without a clause, other values are expected, and a compiler that ignores the clause gives them too.
         Change::ClauseDropped if outcome == Outcome::WrongAnswer => control.checked.agrees_with(reduced),
-        // Its translation may lack the very clause that fails.
-        Change::OtherModel => false,
+        // A translation may lack the very clause that fails, and another language has another compiler.
+        Change::OtherModel | Change::OtherLanguage => false,
         // These may have to spell out what was implied, which can be the very cure.
         Change::Split | Change::Compound | Change::OtherConstruct => {
             clauses(&control.checked).is_subset(&clauses(reduced))
@@ -41,7 +42,7 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
         (Change::Compound, _) => format!("with `{}` as one directive", name_before(" as one directive")),
         (Change::OptionDropped, _) => {
             let dropped = reduced.case.building.options.difference(&control.checked.case.building.options);
-            format!("without {}", Vec::from_iter(dropped.map(|&option| option_name(option))).join(" and "))
+            format!("without {}", listed(&Vec::from_iter(dropped.map(|&option| option_name(option).into()))))
         }
         (Change::External, _) => "without `static`".into(),
         (Change::OtherConstruct, _) => {
@@ -50,7 +51,6 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
                 label.trim_start_matches("with ").replace(" in place of ", "` in place of `")
             )
         }
-        (Change::OtherLanguage, _) => format!("when written {label}"),
         (Change::OnHost, _) => "on the host, with a false `if` clause".into(),
         _ => label.replace("without simd", "without `simd`"),
     }

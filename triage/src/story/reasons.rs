@@ -6,7 +6,7 @@ mod validity;
 
 use offuzz_grammar::pattern::Fact;
 use offuzz_grammar::{Atom, Clause, Construct, Form, Leaf, Model, Version};
-use offuzz_oracle::{Failure, Outcome};
+use offuzz_oracle::{Failure, Outcome, Stage};
 use serde::{Deserialize, Serialize};
 
 use super::specification::{self as pages, Pages, cite};
@@ -75,6 +75,9 @@ fn in_openmp(subject: &Subject, failure: &Failure) -> Vec<Reason> {
             reasons.implicit_data(construct);
         }
     } else {
+        if failure.stage == Stage::Run {
+            reasons.effect_of_features();
+        }
         reasons.validity_of_features();
         subject.parts.iter().filter(|part| part.is_directive()).for_each(|part| reasons.validity_of(part));
     }

@@ -99,7 +99,10 @@ fn a_clause_that_only_keeps_the_program_legal_is_not_blamed() {
     case.body = vec![omp([Target, Simd], [], [each(i, 0..1, [inner])])];
     let (wordings, leftovers) = after_omissions(case, &[Target, Loop], &["simd", "omp loop"], "");
     assert_eq!(wordings[0], "`loop` inside `target simd`");
-    assert_eq!(leftovers.unwrap(), "without `bind(thread)` on `loop`, but may then be invalid");
+    assert_eq!(
+        leftovers.unwrap(),
+        "without `bind(thread)` on `loop` (that program's validity was not established)"
+    );
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! What a failure needs, in words for a title.
 
 use offuzz_grammar::pattern::Fact;
-use offuzz_grammar::{Atom, Clause, ClauseKind, Construct, Keyword, Leaf};
+use offuzz_grammar::{Atom, Clause, ClauseKind, Construct, Keyword, Leaf, Reduction};
 use offuzz_oracle::Outcome;
 
 use super::{Part, Subject};
 use crate::Control;
 use crate::features::Feature;
 use crate::openacc::is_unwritten;
-use crate::vocabulary::{Vocabulary, leaves_of, name_of};
+use crate::vocabulary::{Vocabulary, leaves_of, listed, name_of};
 
 /// A longer clause is only named.
 const LONGEST_QUOTED_CLAUSE: usize = 36;
@@ -45,7 +45,8 @@ pub(crate) struct Wording {
 }
 
 impl Subject<'_> {
-    /// From the fullest to the shortest. A feature is named only if one of the passing controls lacks it.
+    /// From the fullest to the shortest. A feature is named if one of the passing controls lacks it, or if it is all
+    /// that the reducer has left.
     pub(crate) fn wordings(&self, passing: &[&Control], outcome: Outcome) -> Vec<Wording> {
         let (mut backed, mut unspent) = (Vec::new(), passing.to_vec());
         for feature in self.features.iter().filter(|feature| !feature.is_implied) {
@@ -53,7 +54,6 @@ impl Subject<'_> {
             unspent.retain(|control| !self.is_control_for(feature, control));
             backed.extend((unspent.len() < before).then_some(feature));
         }
-        // Without a directive, the feature is all that the reducer has left.
         if backed.is_empty() && !self.parts.iter().any(Part::is_directive) {
             backed.extend(self.features.first());
         }
@@ -108,25 +108,29 @@ impl Subject<'_> {
 
     fn wording(&self, features: &[&Feature], detail: Detail) -> String {
         let Detail { has_setting, may_quote, has_directive, .. } = detail;
-        let mut names = Vec::from_iter(features.iter().map(|feature| feature.name.as_str()));
+        let mut names = Vec::from_iter(features.iter().map(|feature| feature.name.clone()));
         let Some(first) = self.parts.first().filter(|part| part.is_directive()) else {
             // The names of C++'s features say where they are.
             let is_placed = features.iter().all(|it| it.fact.atom().is_some_and(Atom::is_only_in_cxx));
             let place = if self.parts.is_empty() || is_placed { "" } else { " in a procedure" };
-            return names.join(" and ") + place;
+            return listed(&names) + place;
         };
+        if let Some(text) = self.in_plain_kernel(&names) {
+            return text;
+        }
         if let Some(atomic) = self.parts.iter().find(|part| part.reads_beside_its_location()) {
             return format!(
                 "{} whose operand is another part of the same variable",
                 self.directive_name(atomic)
             );
         }
-        // Nothing shows that it matters what the selected directive works on.
         let is_selected = |part: &&Part| part.clauses.iter().any(|clause| clause.kind == ClauseKind::When);
         if let Some(selected) = self.parts.iter().find(is_selected) {
             let is_dynamic = features.iter().any(|feature| feature.fact == Fact::ComputedArgument);
             return match is_dynamic {
                 true => "`metadirective` with a non-constant argument".into(),
+                // The reducer may have kept any directive that makes room for the feature.
+                false if !names.is_empty() => format!("`metadirective` with {}", listed(&names)),
                 false if has_directive => {
                     format!("a `metadirective` that selects {}", self.directive_name(selected))
                 }
@@ -192,7 +196,19 @@ impl Subject<'_> {
                 text += &format!(" inside `{name}`");
             }
         }
-        if names.is_empty() { text } else { format!("{text} with {}", names.join(" and ")) }
+        if names.is_empty() { text } else { format!("{text} with {}", listed(&names)) }
+    }
+
+    /// For a failure that needs no directive but a plain kernel. The reducer puts `serial` wherever any would do.
+    fn in_plain_kernel(&self, names: &[String]) -> Option<String> {
+        let Vocabulary { kernel, region, .. } = Vocabulary::of(self.checked.case.model());
+        let is_plain = |part: &Part| !part.is_directive() || part.leaves == [kernel] && part.told.is_empty();
+        self.parts.iter().all(is_plain).then_some(())?;
+        let calls = self.checked.case.definitions().any(|it| it.construct.leaves == [Leaf::Call]);
+        match names {
+            [] => calls.then(|| format!("a call in a {region}")),
+            _ => (kernel != Leaf::Target).then(|| format!("{} in a {region}", listed(names))),
+        }
     }
 
     pub(crate) fn directive_name(&self, part: &Part) -> String {
@@ -216,7 +232,9 @@ impl Subject<'_> {
         let modifiers = Vec::from_iter(part.facts.iter().filter_map(|fact| fact.atom()).filter(is_modifier));
         let is_intricate = clause.has(Keyword::Declared)
             || clause.items.iter().any(|item| !item.section.is_empty() || !item.place.is_variable());
-        let says_more = !modifiers.is_empty() || is_intricate && features.is_empty();
+        // The reducer would have made it a sum if any operator did.
+        let needs_operator = clause.operator().is_some_and(|operator| operator != Reduction::Plus);
+        let says_more = !modifiers.is_empty() || needs_operator || is_intricate && features.is_empty();
         // An older version may call the clause otherwise, as with `depend` for `doacross`.
         let text = self.clause_text(clause);
         let name = text.split('(').next().unwrap_or_default();
@@ -230,12 +248,5 @@ impl Subject<'_> {
             _ if words.is_empty() => format!("`{name}`"),
             _ => format!("`{name}({})`", words.join(", ")),
         }
-    }
-}
-
-fn listed(names: &[String]) -> String {
-    match names {
-        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
-        _ => names.concat(),
     }
 }

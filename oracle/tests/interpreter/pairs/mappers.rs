@@ -69,3 +69,15 @@ pub(super) fn mapper_lists_only_what_a_member_points_to(side: Side) -> Program {
         [side.cure(map(Tofrom, r)), vec![map(Tofrom, part(r.field(DATA), 0, 4))]].concat()
     })
 }
+
+pub(super) fn always_through_a_mapper_before_6_0(side: Side) -> Program {
+    structures([mapping([map(To, PAIR).with(offuzz_grammar::Keyword::Always)])])
+        .mapper(None, PAIR, |r| [map(Tofrom, r)])
+        .version(side.pick(V5_2, V6_0))
+}
+
+pub(super) fn mapper_named_for_a_whole_array_before_6_0(side: Side) -> Program {
+    dynamic(CPointer, [mapping([by_mapper(map(To, QS))])])
+        .mapper(Some(1), Q, |r| [map(Tofrom, r)])
+        .version(side.pick(V5_2, V6_0))
+}

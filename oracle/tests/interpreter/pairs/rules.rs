@@ -188,7 +188,8 @@ pairs! {
             kernel_names_an_array_parameter_in_c}
         structures::{mapped_bit_field, member_before_5_0, structure_without_declare_reduction,
             firstprivate_structure_behind_a_pointer, private_structure_with_a_pointer}
-        mappers::{mapper_of_an_array, defaultmap_of_a_type_with_a_mapper}
+        mappers::{mapper_of_an_array, defaultmap_of_a_type_with_a_mapper, always_through_a_mapper_before_6_0,
+            mapper_named_for_a_whole_array_before_6_0}
         pointers::{allocatable_component_before_5_0, pointer_to_a_global, section_of_an_allocatable_component,
             array_pointer_under_a_default_for_aggregates, scalar_allocatable_before_5_0}
         devices::{depend_object_of_a_device_address}

@@ -7,6 +7,7 @@ use offuzz_grammar::{Atom, ClauseKind as Kind, Form, Keyword, Language, Leaf, Sy
 
 use super::{Describer, Open};
 use crate::source::construct::Operand;
+use crate::source::directive_names::DECLARE_MAPPER;
 use crate::source::held;
 use crate::source::scope::Binding;
 use crate::source::syntax::{Attribute, Clause, Directive, Expr, Item};
@@ -116,7 +117,8 @@ impl Describer<'_> {
             is(&[Kind::Private, Kind::Firstprivate, Kind::Lastprivate]) && shape.rank > shape.pointers;
         let is_sized = variable.is_some_and(|it| it.is_indirect() || self.has_computed_bounds(it));
         let mut fields = shape.record.into_iter().flat_map(|(_, record)| self.scope.fields(record));
-        let is_member = !item.members().is_empty();
+        // A mapper may list only members.
+        let is_member = !item.members().is_empty() || clause.ids.contains(&DECLARE_MAPPER);
         let is_indirect = |level: &&Expr| self.scope.designated(level).is_some_and(|it| it.is_indirect());
         let enters = directive.is(Leaf::EnterData);
         Vec::from_iter(held([

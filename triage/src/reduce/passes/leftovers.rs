@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use offuzz_grammar::{
-    Case, Clause, Expr, Field, Item, Loop, Node, Place, Role, Scalar, Stmt, StructureId, Type, VarId,
+    Case, Clause, Expr, Field, Item, Loop, Mapper, Node, Place, Role, Scalar, Stmt, StructureId, Type, VarId,
     mentions,
 };
 
@@ -65,9 +65,12 @@ pub(super) fn idle_members(editable: &EditableCase) -> Vec<Edit> {
     edits
 }
 
-/// None, unless the mappers list only whole members.
+/// None, unless the mappers in use list only whole members.
 fn idle_fields(case: &Case, structure: StructureId) -> Vec<usize> {
-    let mut items = case.mappers.iter().flat_map(|mapper| &mapper.clauses).flat_map(|clause| &clause.items);
+    let used = case.used_structures();
+    let is_used =
+        |mapper: &&Mapper| case[mapper.variable].ty.structure().is_some_and(|id| used.contains(&id));
+    let mut items = case.mappers.iter().filter(is_used).flat_map(Mapper::items);
     if !items.all(|it| it.section.is_empty() && it.place.subscripts.is_empty() && it.place.fields.len() < 2) {
         return Vec::new();
     }

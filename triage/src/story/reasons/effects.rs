@@ -93,6 +93,10 @@ impl Reasons<'_> {
             let text = "A mapper replaces a structure with the items that it lists, and the same rules hold for those";
             self.add(text, pages::MAPPER, Form::DeclareMapper);
         }
+        if self.needs(Form::NestedMapper) {
+            let text = "A structure's members are mapped with their own default mappers, also if it has no mapper itself";
+            self.add(text, pages::MAPPER, Form::DeclareMapper);
+        }
         if self.needs(Form::PointerComponent) || self.needs(Form::PointerToPointer) {
             let text =
                 "When a pointer's target is mapped, the device's copy of the pointer is made to point at it";

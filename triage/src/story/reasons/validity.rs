@@ -60,13 +60,7 @@ impl Reasons<'_> {
         if part.reads_beside_its_location() {
             self.add(ANOTHER_PART, pages::of_leaf(Leaf::Atomic), self.directive(construct));
         }
-        let is_around =
-            |outer: &&Part| outer.is_directive() && outer.statements.start < part.statements.start;
-        let outer =
-            self.subject.parts.iter().filter(is_around).filter(|it| it.statements.end >= part.statements.end);
-        let outer =
-            outer.max_by_key(|outer| outer.statements.start).map(|it| self.subject.directive_name(it));
-        let text = match outer {
+        let text = match self.subject.around(part).map(|outer| self.subject.directive_name(outer)) {
             Some(outer) if construct.outermost().transforms_loops() => {
                 format!("{name} opens no region inside {outer}: it only replaces a loop with other loops")
             }

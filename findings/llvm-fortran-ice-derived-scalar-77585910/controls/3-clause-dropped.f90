@@ -1,0 +1,6 @@
+! OpenMP: 5.0
+program main
+  implicit none
+  !$omp target
+  !$omp end target
+end program

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use futures_util::future::try_join_all;
-use offuzz_runner::Executor;
+use offuzz_runner::{Executor, Weights};
 use tokio::time::sleep;
 
 use crate::Selection;
@@ -112,9 +112,15 @@ impl<'a, M: Machine> Fuzzing<'a, M> {
         self.loops.get(variant).is_some_and(|each| each.has_work() && self.is_healthy(each))
     }
 
-    /// Returns their sum over the variants that want cores.
-    pub(crate) fn renew_weights(&self) -> f64 {
-        self.loops.iter().filter(|each| self.is_busy(each.place)).map(VariantLoop::renew_weight).sum()
+    /// Returns their sums over the variants that want cores, and over those of them that have a GPU.
+    pub(crate) fn renew_weights(&self) -> Weights {
+        let mut sums = Weights { cores: 0.0, gpus: 0.0 };
+        for each in self.loops.iter().filter(|each| self.is_busy(each.place)) {
+            let weight = each.renew_weight();
+            sums.cores += weight;
+            sums.gpus += if self.context.variants[each.place].gpu.is_some() { weight } else { 0.0 };
+        }
+        sums
     }
 
     pub(crate) fn activity(&self, variant: usize) -> String {

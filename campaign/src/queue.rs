@@ -170,8 +170,8 @@ impl Queue {
     ) -> Option<&QueuedFailure> {
         let ranked = self.failures.iter().rev().filter_map(|queued| {
             let settled = self.states.get(&queued.signature).map_or(0, |state| state.settled);
-            // A signature that goes on failing after its triage has more causes, and their triggers save the most runs.
             let is_hard = queued.is_hang || queued.needs_batch;
+            // A signature that goes on failing after its triage has more causes, and their triggers save the most runs.
             let cost = (settled as u64 + 1) * if is_hard { COST_OF_A_HARD_FAILURE } else { 1 };
             let runs = tally.failures.get(&queued.signature).map_or(1, |&runs| runs);
             let worth = Reverse(100 * runs / cost);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use futures_util::future::try_join;
 use futures_util::{TryStreamExt, stream};
-use offuzz_runner::{Executor, Gpu, Variant};
+use offuzz_runner::{Executor, Gpu, Variant, Weights};
 use offuzz_triage::Signature;
 use tokio::runtime::Handle;
 use tokio::task::yield_now;
@@ -78,7 +78,7 @@ impl<'a> Triage<'a> {
 
     /// Ends when fuzzing is over and nothing is left. Jobs that wait for a GPU do not keep others from the cores.
     pub(crate) async fn run(&self, is_fuzzing_over: &impl Fn() -> bool) -> Result<()> {
-        let gpu_slots = self.variants.iter().flat_map(|variant| &variant.gpu).map(Gpu::slots).max();
+        let gpu_slots = Gpu::slots_of(self.variants);
         let run_jobs = |needs_gpu, width: usize| {
             let next = move |()| async move {
                 Ok(self.next_job(needs_gpu, is_fuzzing_over).await?.map(|job| (job, ())))
@@ -91,13 +91,17 @@ impl<'a> Triage<'a> {
         Ok(())
     }
 
-    /// Its share follows its backlog.
-    pub(crate) fn weigh_against(&self, fuzzing_weight: f64) {
+    /// Its share of the cores follows its backlog. On the GPUs it has its largest share at once, since a reduction's
+    /// time runs while it waits there.
+    pub(crate) fn weigh_against(&self, fuzzing: Weights) {
         let Some(plan) = self.context.plan.triage else { return };
         let backlog = self.context.queue.borrow().new_kinds().max(self.claims.borrow().len()).max(1);
         let odds = backlog as f64 * CORES_PER_NEW_KIND / self.context.plan.jobs as f64;
-        self.executor
-            .set_weight(fuzzing_weight.max(1.0) * odds.min(plan.largest_share / (1.0 - plan.largest_share)));
+        let largest_odds = plan.largest_share / (1.0 - plan.largest_share);
+        self.executor.set_weights(Weights {
+            cores: fuzzing.cores.max(1.0) * odds.min(largest_odds),
+            gpus: fuzzing.gpus.max(1.0) * largest_odds,
+        });
     }
 
     pub(crate) fn jobs_on(&self, variant: usize) -> usize {
@@ -120,7 +124,7 @@ impl<'a> Triage<'a> {
         self.threads.wait().await;
     }
 
-    /// A job begins only once it has a core, since its time limits count from then.
+    /// A job begins only once it has a core and the GPU has room, since its time limits count from then.
     async fn next_job(
         &self,
         needs_gpu: bool,
@@ -134,6 +138,9 @@ impl<'a> Triage<'a> {
                     false => sleep(POLL_INTERVAL).await,
                 }
                 continue;
+            }
+            if needs_gpu {
+                self.executor.await_free_gpu().await;
             }
             let job = self.executor.start_job().await;
             match self.best_work(needs_gpu) {

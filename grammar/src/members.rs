@@ -21,6 +21,14 @@ impl Case {
         self.mapper(*structure, clause.mapper_name())
     }
 
+    /// Those of the structures in use. A program has no others.
+    pub fn used_mappers(&self) -> impl Iterator<Item = &Mapper> {
+        let used = if self.mappers.is_empty() { Vec::new() } else { self.used_structures() };
+        self.mappers
+            .iter()
+            .filter(move |it| self[it.variable].ty.structure().is_some_and(|id| used.contains(&id)))
+    }
+
     /// The structures that a type holds or leads to, each once.
     pub fn structures_in(&self, ty: &Type) -> Vec<StructureId> {
         let (mut found, mut next) = (Vec::from_iter(ty.structure()), 0);

@@ -18,8 +18,7 @@ impl Case {
         let (mut used, structures) = (self.used(), self.used_structures());
         let mut tidy = Case { variables: Vec::new(), ..self.clone() };
         tidy.structures = structures.iter().map(|&id| self[id].clone()).collect();
-        tidy.mappers
-            .retain(|mapper| self[mapper.variable].ty.structure().is_some_and(|id| structures.contains(&id)));
+        tidy.mappers = self.used_mappers().cloned().collect();
         used.extend(tidy.mappers.iter().map(|mapper| mapper.variable));
         let mut counts = [0; 8];
         for variable in used.iter().map(|&id| &self[id]) {

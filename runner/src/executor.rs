@@ -1,6 +1,6 @@
 //! Shares the machine among all that builds and runs programs.
 //!
-//! Cores and GPUs are separate resources, and both are shared by the same weights. A build needs a core. A program
+//! Cores and GPUs are separate resources, and each is shared by weights. A build needs a core. A program
 //! that needs a GPU holds no core while it waits and runs.
 
 mod gpu_turns;
@@ -29,6 +29,12 @@ pub struct Executor {
     job: Option<Job>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Weights {
+    pub cores: f64,
+    pub gpus: f64,
+}
+
 #[derive(Debug)]
 struct Job {
     ticket: Ticket,
@@ -44,21 +50,24 @@ impl Executor {
     }
 
     pub fn with_gpus_of(variants: &[Variant], cores: usize) -> Executor {
-        let gpu_slots = variants.iter().flat_map(|variant| &variant.gpu).map(Gpu::slots).max();
-        let [cores, gpus] = [cores, gpu_slots.unwrap_or(usize::MAX)].map(|count| Arc::new(Slots::new(count)));
-        gpus.add_share();
-        Executor { share: cores.add_share(), cores, gpus, job: None }
+        let gpus = Gpu::slots_of(variants).unwrap_or(usize::MAX);
+        Executor::add_share(Slots::new(cores).into(), Slots::new(gpus).into())
     }
 
     /// Another share of the same machine, of weight 1.
     pub fn new_share(&self) -> Executor {
-        self.gpus.add_share();
-        Executor { share: self.cores.add_share(), ..self.for_job(None) }
+        Executor::add_share(self.cores.clone(), self.gpus.clone())
     }
 
-    pub fn set_weight(&self, weight: f64) {
-        self.cores.set_weight(self.share, weight);
-        self.gpus.set_weight(self.share, weight);
+    fn add_share(cores: Arc<Slots>, gpus: Arc<Slots>) -> Executor {
+        let share = cores.add_share();
+        assert_eq!(share, gpus.add_share());
+        Executor { cores, gpus, share, job: None }
+    }
+
+    pub fn set_weights(&self, weights: Weights) {
+        self.cores.set_weight(self.share, weights.cores);
+        self.gpus.set_weight(self.share, weights.gpus);
     }
 
     /// Waits for a core, for a series of builds and runs in this share. Before each build the job offers its core to
@@ -170,10 +179,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_free_gpu_goes_to_the_share_that_has_had_least_for_its_weight() {
-        let light = Executor { gpus: Slots::new(1).into(), ..Executor::new(1) };
-        light.gpus.add_share();
+        let light = Executor::add_share(Slots::new(1).into(), Slots::new(1).into());
         let (heavy, order) = (light.new_share(), RefCell::new(Vec::new()));
-        heavy.set_weight(3.0);
+        heavy.set_weights(Weights { cores: 1.0, gpus: 3.0 });
         for share in [&light, &heavy] {
             share.gpus.charge(share.share, Duration::from_secs(10));
         }

@@ -44,7 +44,7 @@ pub use device::Device;
 pub use discovery::Unusable;
 pub use environment::{cleared_variables, steers_runtime};
 pub use executable::{Executable, Output, Run};
-pub use executor::Executor;
+pub use executor::{Executor, Weights};
 pub use gpu::{Gpu, Vendor};
 pub use libraries::{depends_on_program, lacks_library, missed_routine};
 pub use messages::{missing_directive, with_plain_names};

@@ -93,7 +93,7 @@ async fn programs_share_gpus() {
     let several = Node::allocated("3,1,2", "").await;
     let one = Node::allocated("2", "run_time_limit = '2s'").await;
     let chosen = Node::allocated("3,1", "env.CUDA_VISIBLE_DEVICES = '1'").await;
-    all_granted_gpus_are_used_by_thirteen_programs_each(&several).await;
+    all_granted_gpus_are_used_by_fifteen_programs_each(&several).await;
     a_variant_can_be_held_to_each_gpu(&several).await;
     a_failing_gpu_is_left_out(&several).await;
     a_gpu_with_wrong_values_is_left_out().await;
@@ -107,7 +107,7 @@ async fn programs_share_gpus() {
     hangs_beside_programs_that_end_well_do_not_clear_the_gpu(&busy).await;
 }
 
-async fn all_granted_gpus_are_used_by_thirteen_programs_each(node: &Node) {
+async fn all_granted_gpus_are_used_by_fifteen_programs_each(node: &Node) {
     let program = node.build(&node.variant, r#"note("begins"); usleep(300000); note("ends");"#).await;
     let runs = join_all((0..60).map(|_| program.run_batch([0]))).await;
     assert!(runs.iter().all(|run| outcomes(run) == [Outcome::Pass]), "{runs:#?}");
@@ -115,7 +115,7 @@ async fn all_granted_gpus_are_used_by_thirteen_programs_each(node: &Node) {
     for (word, gpu) in node.log() {
         let count = running.entry(gpu).or_default();
         *count += if word == "begins" { 1 } else { -1 };
-        assert!(*count <= 13, "{:?}", node.log());
+        assert!(*count <= 15, "{:?}", node.log());
     }
     assert_eq!(Vec::from_iter(running.keys()), ["1", "2", "3"]);
 }
@@ -238,6 +238,7 @@ async fn an_impatient_variant_starts_a_hang_once(node: &Node) {
 async fn hangs_beside_programs_that_end_well_do_not_clear_the_gpu(node: &Node) {
     let case = r#"if (k == 0) { note("hangs"); pause(); } usleep(20000);"#;
     let first = node.build(&node.variant, case).await;
+    // A program remembers where it has hung, so it takes two.
     let second = node.build(&node.variant, case).await;
     let sound = async || loop {
         first.run_batch([1]).await;

@@ -49,6 +49,11 @@ impl Showing {
         self.passed == self.tries
     }
 
+    /// Whether it always passes, and the compiler did not say that it ignored something.
+    pub(crate) fn passes_unreservedly(&self) -> bool {
+        self.always_passes() && self.trial.admission().is_none()
+    }
+
     /// What the machine did that kept the program from showing anything.
     pub(crate) fn hindrance(&self) -> Option<&Failure> {
         self.trial.failure.as_ref().filter(|failure| failure.cause == Cause::Environment && !self.shows())

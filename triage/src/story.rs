@@ -51,15 +51,18 @@ impl Story {
         let all = controls(checked, trigger, failure.outcome);
         let result = |control: &Control| tried.iter().find(|tried| tried.change == control.label);
         let showing = |control: &Control| result(control).map(|tried| &tried.showing);
-        let passing = Vec::from_iter(all.iter().filter(|control| {
-            showing(control).is_some_and(|seen| seen.always_passes() && seen.trial.admission().is_none())
-        }));
+        let passing = Vec::from_iter(
+            all.iter().filter(|control| showing(control).is_some_and(|seen| seen.passes_unreservedly())),
+        );
         let failing =
             Vec::from_iter(all.iter().filter(|control| showing(control).is_some_and(|seen| seen.shows())));
         let tried = Tried { passing: &passing, failing: &failing, omissions };
         let subject = trigger.map(|trigger| Subject::of(checked, trigger, &failure.message, &tried));
         let wordings = subject.iter().flat_map(|it| it.wordings(&passing, failure.outcome));
         let wordings = Vec::from_iter(wordings);
+        // That an empty program passes is not worth telling.
+        let mut passing = passing.clone();
+        passing.retain(|control| control.checked.case.constructs().next().is_some());
         // One that lacks a feature shows nothing of it if it also lacks a clause that the failure needs.
         let is_telling = |control: &&Control| {
             let is_for_feature =

@@ -27,6 +27,8 @@ pub(crate) struct Subject<'a> {
     needless: Vec<usize>,
     /// Whether the failure is gone when the functions with `indirect` are not `static`.
     needs_static: bool,
+    /// Whether the failure is gone with another of OpenACC's compute constructs.
+    needs_its_construct: bool,
     /// Whether the message says that it is about a loop's variable.
     is_about_counter: bool,
 }
@@ -144,8 +146,17 @@ impl<'a> Subject<'a> {
             features,
             needless,
             needs_static: tried.passing.iter().any(|control| control.change == Change::External),
+            needs_its_construct: tried.passing.iter().any(|control| control.change == Change::OtherConstruct),
             is_about_counter: complaints.iter().any(|line| line.contains("iteration variable")),
         }
+    }
+
+    /// Whether the program calls a procedure on the device that has no directive, and is neither a lambda nor a block.
+    pub(crate) fn calls_undeclared_procedure(&self) -> bool {
+        self.checked
+            .case
+            .definitions()
+            .any(|it| it.construct.leaves == [Leaf::Call] && !it.signature.is_inline())
     }
 
     /// The innermost directive of the subject that holds the part.
@@ -185,7 +196,10 @@ impl<'a> Subject<'a> {
         };
         // Much else takes an implicit map away too, so only a clause may do it.
         let is_implicit = [Fact::Atom(Form::ImplicitMap.into()), Fact::Unlisted].contains(&feature.fact);
+        // An array of another shape may pass for another reason.
+        let sizes = |case: &Case| Vec::from_iter(case.used().into_iter().map(|id| case[id].ty.cells()));
         !has(case, feature.fact)
+            && (feature.fact != Fact::Offset || sizes(&case.tidied()) == sizes(&self.checked.case.tidied()))
             && (!is_implicit || without_clauses(case) == without_clauses(&self.checked.case))
             && self.stands_in(case)
             && work(case).into_iter().zip(work(&self.checked.case)).all(|(now, before)| now || !before)

@@ -35,7 +35,7 @@ const HINTS: &[Kind] = &[
 pub(crate) fn of(finding: &Finding) -> Vec<String> {
     let cures = finding.controls.iter().filter(|control| {
         let showing = &control.showing;
-        showing.always_passes() && showing.trial.failure.is_none() && showing.trial.admission().is_none()
+        showing.passes_unreservedly() && showing.trial.failure.is_none()
     });
     let (levels, others): (Vec<_>, Vec<_>) =
         cures.map(|control| &control.change[..]).partition(|it| it.starts_with("at -O"));

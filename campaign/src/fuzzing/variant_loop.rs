@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use futures_util::{TryStreamExt, stream};
 use offuzz_grammar::{Language, Model};
-use offuzz_runner::{Executor, Gpu, Variant};
+use offuzz_runner::{Executor, Gpu, Variant, Weights};
 use tokio::time::sleep;
 
 use super::batch_plan::BatchPlan;
@@ -200,7 +200,7 @@ impl<'a, M: Machine> VariantLoop<'a, M> {
     pub(super) fn renew_weight(&self) -> f64 {
         let is_novel = self.last_new_failure.get().is_some_and(|time| time.elapsed() < NOVELTY_LASTS);
         let weight = if is_novel { 2.0 } else { 1.0 };
-        self.executor.set_weight(weight);
+        self.executor.set_weights(Weights { cores: weight, gpus: weight });
         weight
     }
 
@@ -211,6 +211,9 @@ impl<'a, M: Machine> VariantLoop<'a, M> {
             (Some(reason), _) => format!("stopped, as {reason}"),
             (None, Some(time)) if starts.len() == 1 => format!("trying a batch for {time}"),
             (None, Some(time)) => format!("trying {} batches, the oldest for {time}", starts.len()),
+            (None, None) if self.has_work() && self.variant().gpu.is_some() => {
+                "waiting for a core or a GPU".into()
+            }
             (None, None) if self.has_work() => "waiting for a core".into(),
             (None, None) => "no case left to try".into(),
         }

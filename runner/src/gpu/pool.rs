@@ -14,6 +14,8 @@ use crate::process::Environment;
 /// Programs on one GPU at once. Batches spend most of their start on the processor while the driver compiles them.
 /// More programs only queue in the driver, where waiting would count as run time.
 pub(super) const SLOTS: usize = 13;
+/// An executor never fills these, so a canary need not wait for a batch that hangs.
+const SLOTS_FOR_CANARIES: usize = 2;
 /// How long a GPU is left out after it has failed a program that another GPU ran.
 const SUSPENSION: Duration = Duration::from_secs(60);
 /// That time doubles whenever the GPU fails the test program again, but only so often.
@@ -76,7 +78,7 @@ impl Card {
             entry: entry.into(),
             is_exclusive,
             selection,
-            slots: [SLOTS, 1].map(Semaphore::new),
+            slots: [SLOTS + SLOTS_FOR_CANARIES, 1].map(Semaphore::new),
             access: RwLock::new(()),
             stalled: Mutex::default(),
             successes: Mutex::default(),

@@ -1,8 +1,10 @@
 //! What else was tried, as far as it tells a maintainer something.
 
-use offuzz_oracle::{Outcome, Stage};
+use offuzz_oracle::{Failure, Outcome, Stage};
+use offuzz_runner::exhausts_memory;
 
 use crate::control::TriedControl;
+use crate::finding::title::finds_invalid_code;
 use crate::scope::{Scope, release, without_remarks};
 use crate::showing::Showing;
 use crate::vocabulary::listed;
@@ -71,12 +73,9 @@ impl Finding {
     }
 
     /// A line for each other language in which the program passes, with the toolchain's compiler for that language.
-    fn passing_languages(&self) -> impl Iterator<Item = String> {
-        let passes = |it: &&TriedControl| {
-            it.scope.language != self.scope.language
-                && it.showing.always_passes()
-                && it.showing.trial.admission().is_none()
-        };
+    pub(crate) fn passing_languages(&self) -> impl Iterator<Item = String> {
+        let passes =
+            |it: &&TriedControl| it.scope.language != self.scope.language && it.showing.passes_unreservedly();
         let line = |it: &TriedControl| {
             format!("{} {} a version {}.", it.scope.short_name(), self.passes(), it.change)
         };
@@ -85,12 +84,13 @@ impl Finding {
 
     /// A line for each compiler of another family that is a witness, or that fails too.
     pub(crate) fn other_families(&self) -> Vec<String> {
+        let is_crash = |failure: &Failure| !exhausts_memory(failure) && !finds_invalid_code(failure);
         let mut lines = Vec::new();
         let others = self.matrix.iter().filter(|cell| !cell.scope.is_kin(&self.scope));
         for (scope, showing) in others.filter_map(|cell| Some((&cell.scope, cell.showing.as_ref()?))) {
             let fate = match showing.trial.outcome {
                 _ if showing.hindrance().is_some() => continue,
-                Outcome::Ice => "crashes on",
+                Outcome::Ice if showing.trial.failure.as_ref().is_some_and(is_crash) => "crashes on",
                 _ if !showing.trial.gets_past(Stage::Link) => "cannot build",
                 Outcome::Pass | Outcome::Built if !self.witnesses.contains(&scope.toolchain) => continue,
                 _ if self.fails_to_build() => self.passes(),
@@ -121,11 +121,9 @@ impl Finding {
                 && (self.fails_to_build()
                     || (other.placement, other.memory) == (scope.placement, scope.memory))
         };
-        let passes = |showing: &Showing| showing.always_passes() && showing.trial.admission().is_none();
-        let passing = self
-            .matrix
-            .iter()
-            .filter(|cell| is_like(&cell.scope) && cell.showing.as_ref().is_some_and(passes));
+        let passing = self.matrix.iter().filter(|cell| {
+            is_like(&cell.scope) && cell.showing.as_ref().is_some_and(Showing::passes_unreservedly)
+        });
         let failing = self.scopes().filter(|shown| shown.language == scope.language);
         let failing = failing.map(|shown| without_remarks(&shown.compiler));
         let fail = Vec::from_iter(failing.chain(versions.known_to_fail.clone()));

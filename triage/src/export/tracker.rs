@@ -98,8 +98,8 @@ impl Writeup {
             ["fortran/", "trans-", "c/c-", "cp/"].iter().any(|file| failure.key.contains(file));
         match (failure.outcome, failure.stage) {
             _ if is_in_front_end => front_end,
+            _ if failure.key.starts_with("nvptx-none - ") || failure.message.contains("ptxas") => "target",
             (Outcome::Rejected, Stage::Compile) => front_end,
-            _ if failure.key.starts_with("nvptx-none - ") || failure.key.contains("ptxas") => "target",
             // The runtime only passes on what the driver says of a kernel.
             _ if failure.key.starts_with("libgomp") && !failure.key.contains(": cu") => "libgomp",
             _ => "middle-end",

@@ -45,7 +45,10 @@ impl Finding {
             return cut(&format!("{compiler} {symptom} a feature: {said}"));
         }
         let narrowed = |subject: &String| match story.too_wide.contains(subject) {
-            true => format!("a use of {subject}"),
+            true => match subject.strip_prefix("a ").or(subject.strip_prefix("an ")) {
+                Some(thing) => format!("a certain {thing}"),
+                None => format!("a use of {subject}"),
+            },
             false => subject.clone(),
         };
         let mut subjects = Vec::from_iter(story.subjects.iter().map(narrowed));

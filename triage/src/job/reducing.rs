@@ -13,6 +13,8 @@ use crate::{CheckedCase, Form, Layout, Progress, Reduced, Reduction, Tester};
 
 /// The share of a run's remaining time that a reduction takes when the run is about to end. The rest is for the draft.
 const SHARE_OF_LAST_MINUTES: f64 = 0.35;
+/// A reduction that is cut shorter leaves a program that misleads. Its failure had better wait for the next run.
+const LEAST_TIME: Duration = Duration::from_secs(45);
 /// Learning a trigger gets this share of the reduction's time on top.
 const LEARNING_SHARE: f64 = 0.3;
 
@@ -117,7 +119,9 @@ impl TriageJob<'_> {
         let may_be_known = failure.stage == Stage::Run && !self.suspects(failure).is_empty();
         let left =
             self.deadline.filter(|_| !may_be_known).map(|end| end.saturating_duration_since(Instant::now()));
-        left.map_or(self.reduce_time, |left| left.mul_f64(SHARE_OF_LAST_MINUTES).min(self.reduce_time))
+        left.map_or(self.reduce_time, |left| {
+            left.mul_f64(SHARE_OF_LAST_MINUTES).max(LEAST_TIME).min(self.reduce_time)
+        })
     }
 }
 

@@ -18,7 +18,6 @@ struct Reasons<'a> {
 /// What the failure needs comes first.
 pub(crate) fn of(subject: &Subject, failure: &Failure) -> Vec<Reason> {
     let mut reasons = Reasons { subject, found: Vec::new() };
-    reasons.implied_directives();
     let is_wrong = failure.outcome == Outcome::WrongAnswer;
     if !is_wrong {
         subject.parts.iter().filter(|part| part.is_directive()).for_each(|part| reasons.validity_of(part));
@@ -29,6 +28,7 @@ pub(crate) fn of(subject: &Subject, failure: &Failure) -> Vec<Reason> {
             reasons.effect_of_directive(part.construct);
         }
     }
+    reasons.implied_directives(is_wrong);
     reasons.features();
     // The rest shows how values reach the host, and why the data is present.
     for (number, construct) in subject.checked.case.constructs().filter(|_| failure.stage == Stage::Run) {
@@ -55,19 +55,26 @@ impl Reasons<'_> {
     }
 
     /// What later versions supply by themselves, and a reader of the program would miss.
-    fn implied_directives(&mut self) {
+    fn implied_directives(&mut self, is_wrong: bool) {
         let case = &self.subject.checked.case;
-        if case.definitions().any(|it| it.construct.leaves == [Leaf::Call]) {
+        if self.subject.calls_undeclared_procedure() {
             let text = "A procedure that is defined in the unit being compiled needs no `routine`: a call in a compute region \
                         implies `routine seq`";
             self.add(text, Some("3.3 §2.15.1"));
         }
-        let has = |holds: fn(&Construct) -> bool| case.constructs().any(|(_, construct)| holds(construct));
-        if case.version >= Version::Acc3_1
-            && has(|it| it.acc_leaf() == Some(AccLeaf::Parallel) && it.has_acc(AccKind::NumGangs))
-            && has(|it| it.is_acc_loop() && it.partition(None) == Partition::Independent)
-            && !has(|it| it.has_acc(AccKind::Gang))
-        {
+        let lacks_gang = |it: &Construct| {
+            it.is_acc_loop() && it.partition(None) == Partition::Independent && !it.has_acc(AccKind::Gang)
+        };
+        let implies_gang = |(_, compute): (usize, &Construct)| {
+            let is_outermost = |stmt: &Stmt| stmt.as_construct().is_some_and(lacks_gang);
+            compute.acc_leaf() == Some(AccLeaf::Parallel)
+                && if compute.is_acc_loop() {
+                    lacks_gang(compute)
+                } else {
+                    compute.body.iter().any(is_outermost)
+                }
+        };
+        if is_wrong && case.version >= Version::Acc3_1 && case.constructs().any(implies_gang) {
             let text = "The outermost independent loop that could have `gang` gets it unasked, so each iteration runs \
                         in only one gang";
             self.add(text, Some("3.3 §2.9.2"));
@@ -100,7 +107,7 @@ impl Reasons<'_> {
         match self.subject.around(part) {
             Some(outer) => {
                 let outer = self.subject.directive_name(outer);
-                self.add(format!("{standard} allows {name} inside {outer}, nested as it is here"), section);
+                self.add(format!("No restriction of {standard} keeps {name} out of {outer}"), section);
             }
             None if part.told.is_empty() => {
                 self.add(format!("{standard} has {name}, and the program keeps to its restrictions"), section)

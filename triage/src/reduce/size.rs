@@ -39,12 +39,10 @@ pub(super) fn usual_lower(language: Language) -> i64 {
 
 pub(super) fn size(case: &Case, language: Language) -> u64 {
     let structures = case.used_structures();
-    let is_used =
-        |mapper: &&Mapper| case[mapper.variable].ty.structure().is_some_and(|id| structures.contains(&id));
     let variables = case.used().into_iter().map(|id| variable(&case[id], language));
     let declarations: u64 = variables
         .chain(structures.iter().map(|&id| structure(&case[id], language)))
-        .chain(case.mappers.iter().filter(is_used).map(|it| mapper(case, it)))
+        .chain(case.used_mappers().map(|it| mapper(case, it)))
         .sum();
     declarations
         + building(&case.building)

@@ -32,8 +32,8 @@ fn wording(reduced: &CheckedCase, control: &Control) -> String {
     let dropped = label.strip_prefix("without ").and_then(|rest| rest.rsplit_once(" on "));
     let name_before = |ending| label.strip_suffix(ending).unwrap_or(label);
     match (control.change, dropped) {
-        (Change::ClauseDropped, Some((clause, _))) if clause.starts_with("when(") => {
-            "without the `metadirective`".into()
+        (Change::ClauseDropped, Some((clause, directive))) if clause.starts_with("when(") => {
+            format!("with the selected `{directive}` in place of the `metadirective`")
         }
         (Change::ClauseDropped, Some((clause, directive))) => format!("without `{clause}` on `{directive}`"),
         (Change::Split, _) => {

@@ -132,7 +132,8 @@ impl Subject<'_> {
                 // The reducer may have kept any directive that makes room for the feature.
                 false if !names.is_empty() => format!("`metadirective` with {}", listed(&names)),
                 false if has_directive => {
-                    format!("a `metadirective` that selects {}", self.directive_name(selected))
+                    let (directive, selector) = (self.directive_name(selected), self.selector(selected));
+                    format!("a `metadirective` that selects {directive}{selector}")
                 }
                 false => "`metadirective`".into(),
             };
@@ -199,14 +200,22 @@ impl Subject<'_> {
         if names.is_empty() { text } else { format!("{text} with {}", listed(&names)) }
     }
 
+    /// The reducer leaves a selector other than a condition only if the failure needs it.
+    fn selector(&self, selected: &Part) -> String {
+        let when = selected.construct.clause(ClauseKind::When).map(|clause| self.clause_text(clause));
+        let selector = when.as_deref().and_then(|text| text.strip_prefix("when(")?.strip_suffix(')'));
+        selector.filter(|it| !it.starts_with("user")).map(|it| format!(" by `{it}`")).unwrap_or_default()
+    }
+
     /// For a failure that needs no directive but a plain kernel. The reducer puts `serial` wherever any would do.
     fn in_plain_kernel(&self, names: &[String]) -> Option<String> {
         let Vocabulary { kernel, region, .. } = Vocabulary::of(self.checked.case.model());
         let is_plain = |part: &Part| !part.is_directive() || part.leaves == [kernel] && part.told.is_empty();
-        self.parts.iter().all(is_plain).then_some(())?;
-        let calls = self.checked.case.definitions().any(|it| it.construct.leaves == [Leaf::Call]);
+        (self.parts.iter().all(is_plain) && !self.needs_its_construct).then_some(())?;
+        let calls = self.calls_undeclared_procedure();
         match names {
-            [] => calls.then(|| format!("a call in a {region}")),
+            [] if kernel == Leaf::Target => calls.then(|| format!("a call in a {region}")),
+            [] => calls.then(|| format!("a call without `routine` in a {region}")),
             _ => (kernel != Leaf::Target).then(|| format!("{} in a {region}", listed(names))),
         }
     }

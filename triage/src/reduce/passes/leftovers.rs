@@ -67,10 +67,7 @@ pub(super) fn idle_members(editable: &EditableCase) -> Vec<Edit> {
 
 /// None, unless the mappers in use list only whole members.
 fn idle_fields(case: &Case, structure: StructureId) -> Vec<usize> {
-    let used = case.used_structures();
-    let is_used =
-        |mapper: &&Mapper| case[mapper.variable].ty.structure().is_some_and(|id| used.contains(&id));
-    let mut items = case.mappers.iter().filter(is_used).flat_map(Mapper::items);
+    let mut items = case.used_mappers().flat_map(Mapper::items);
     if !items.all(|it| it.section.is_empty() && it.place.subscripts.is_empty() && it.place.fields.len() < 2) {
         return Vec::new();
     }

@@ -4,6 +4,7 @@ use offuzz_oracle::{Failure, Outcome, Stage};
 use offuzz_runner::exhausts_memory;
 
 use crate::control::TriedControl;
+use crate::finding::lowest_failing_level;
 use crate::finding::title::finds_invalid_code;
 use crate::scope::{Scope, release, without_remarks};
 use crate::showing::Showing;
@@ -97,7 +98,10 @@ impl Finding {
                 Outcome::Pass => self.passes(),
                 _ => "also fails on",
             };
-            let line = format!("{} {fate} it.", without_remarks(&scope.compiler));
+            // It was tried at the level that first failed, and the ticket's command may have a lower one.
+            let is_tickets = self.level == lowest_failing_level(&self.controls, self.level);
+            let level = if is_tickets { String::new() } else { format!(" at `{}`", showing.trial.level) };
+            let line = format!("{} {fate} it{level}.", without_remarks(&scope.compiler));
             if !lines.contains(&line) {
                 lines.push(line);
             }

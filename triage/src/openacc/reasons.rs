@@ -180,6 +180,17 @@ impl Reasons<'_> {
                 self.add(text, Some("3.3 §2.13"));
             }
         }
+        let case = &self.subject.checked.case;
+        let lacks_default =
+            |(_, it): (usize, &Construct)| it.visible_default([].into_iter()) == Some(Keyword::None);
+        if case.constructs().any(lacks_default)
+            && case.used().into_iter().any(|id| case[id].storage.is_always_present())
+        {
+            self.add(
+                "A visible `declare` counts as a data clause, also under `default(none)`",
+                Some("3.3 §2.6.2"),
+            );
+        }
         let is_fortran = self.subject.checked.language == Language::Fortran;
         if is_fortran && (self.needs(Form::ConstantTable) || self.needs(Form::NamedConstant)) {
             self.add("A named constant is no variable, so it needs no `declare` and no data clause", None);

@@ -12,6 +12,8 @@ const MOST_CONTRASTS: usize = 3;
 
 pub(super) fn of(reduced: &CheckedCase, passing: &[&Control], outcome: Outcome) -> Vec<String> {
     let is_telling = |control: &&&Control| match control.change {
+        // The `depobj` directives go with the clause.
+        Change::ClauseDropped if control.label.starts_with("without depend(depobj") => false,
         // Without a clause, other values are expected, and a compiler that ignores the clause gives them too.
         Change::ClauseDropped if outcome == Outcome::WrongAnswer => control.checked.agrees_with(reduced),
         // A translation may lack the very clause that fails, and another language has another compiler.

@@ -118,6 +118,10 @@ impl Subject<'_> {
         if let Some(text) = self.in_plain_kernel(&names) {
             return text;
         }
+        // The clause brings the directives that make and destroy its object, and any of them may be the cause.
+        if first.told.iter().any(|clause| clause.has(Keyword::Depobj)) {
+            return "a depend object from `depobj`".into();
+        }
         if let Some(atomic) = self.parts.iter().find(|part| part.reads_beside_its_location()) {
             return format!(
                 "{} whose operand is another part of the same variable",

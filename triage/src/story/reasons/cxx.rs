@@ -1,6 +1,6 @@
 //! What OpenMP says of closures, objects and references.
 
-use offuzz_grammar::{Form, SyntaxForm};
+use offuzz_grammar::{ClauseKind, Form, SyntaxForm};
 
 use super::Reasons;
 use crate::story::specification as pages;
@@ -23,6 +23,11 @@ impl Reasons<'_> {
         if self.needs(Form::ReferenceInClause) {
             let text = "A reference in a clause stands for the object that it refers to";
             self.add(text, &[], Form::ReferenceInClause);
+        }
+        let privatises = self.subject.parts.iter().any(|part| part.construct.has(ClauseKind::Private));
+        if privatises && (self.needs(Form::MemberInitialiser) || self.needs(SyntaxForm::UserConstructor)) {
+            let text = "A private copy of an object is made by its default constructor";
+            self.add(text, pages::of_clause(ClauseKind::Private), ClauseKind::Private);
         }
         if self.needs(Form::GlobalObject) {
             let text = "The device's copy of a `declare target` object is initialized as the host's is";

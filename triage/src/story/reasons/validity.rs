@@ -11,7 +11,10 @@ impl Reasons<'_> {
         let (construct, version, name) = (part.construct, self.version, self.subject.directive_name(part));
         for clause in &part.told {
             let (kind, text) = (clause.kind, self.subject.clause_text(clause));
-            let taker = construct.leaves.iter().rev().find(|&&leaf| kind.goes_on(leaf, version));
+            let takes_it = |&&leaf: &&Leaf| {
+                kind.goes_on(leaf, version) && clause.directive().is_none_or(|named| named == leaf)
+            };
+            let taker = construct.leaves.iter().rev().find(takes_it);
             let Some(&leaf) = taker.filter(|_| !matches!(kind, Kind::When | Kind::Match)) else {
                 let name = if kind == Kind::When { "metadirective" } else { kind.name() };
                 self.add(format!("OpenMP {version} has `{name}`, in the form that is used here"), &[], kind);

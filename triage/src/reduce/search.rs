@@ -187,13 +187,12 @@ impl<'a, E: Examiner> Search<'a, E> {
         }
         pool.sort_by_key(|(_, doubt)| *doubt >= ONCE_NEEDED);
 
-        // Where a failing candidate is dear, few should be expected to, unless none has lately.
-        let expected = match self.symptom.failure.outcome {
+        // How many candidates may be expected to fail. One that spoils the build takes two more builds to trace.
+        let mut allowance = match self.symptom.failure.outcome {
             _ if self.symptom.is_dear() => 0.5,
-            Outcome::Crash | Outcome::RunError => DEATHS_IN_A_ROUND,
-            _ => WIDTH as f64,
+            Outcome::Crash | Outcome::RunError => DEATHS_IN_A_ROUND * 2_f64.powi(barren_rounds),
+            _ => f64::INFINITY,
         };
-        let mut allowance = expected * 2_f64.powi(barren_rounds);
         let (mut candidates, mut texts) = (Vec::new(), HashSet::new());
         while !pool.is_empty() && !self.is_full(&candidates) {
             let candidate = self.group(base, &mut pool);

@@ -65,7 +65,8 @@ pub(crate) enum Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Familiarity {
     Unexplained,
-    /// It holds a finding's trigger. Only taking that out can show whether it is to blame.
+    /// It holds a finding's trigger, or has a message that names the finding's fault. Triage will hardly find a new
+    /// defect in it, but may learn another trigger.
     Presumed,
     /// There is nothing to learn from it.
     Known,
@@ -165,6 +166,7 @@ impl Index {
                     Familiarity::Known
                 }
                 false if finding.may_explain(failure) && is_triggered(finding) => Familiarity::Presumed,
+                false if finding.is_named_by(failure, variant) => Familiarity::Presumed,
                 _ => Familiarity::Unexplained,
             }
         };

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use offuzz_oracle::{Outcome, Stage, Trial};
 use offuzz_runner::Variant;
-use offuzz_triage::{FailureRecord, Signature};
+use offuzz_triage::{FailureRecord, Finding, Signature};
 
 use crate::WaitingSignature;
 use crate::index::{Familiarity, Index, PartlyReduced};
@@ -115,8 +115,8 @@ impl Queue {
         absent.into_iter().chain(unreadable).collect()
     }
 
-    /// `None` if the failure is not worth storing. One that holds a known trigger is not, while its variant has a
-    /// backlog of those that hold none.
+    /// `None` if the failure is not worth storing. One that seems to be known is not, while its variant has a
+    /// backlog of unexplained ones.
     pub(crate) fn reserve(
         &mut self,
         signature: &Signature,
@@ -151,6 +151,17 @@ impl Queue {
                 &self.variants[queued.variant],
             );
             self.failures.push(QueuedFailure { familiarity, ..queued });
+        }
+    }
+
+    /// Those that were stored before the finding was known, and whose message names its fault, step back.
+    pub(crate) fn presume(&mut self, finding: &Finding) {
+        for queued in &mut self.failures {
+            let trial = self.states.get(&queued.signature).and_then(|state| state.stored.get(&queued.name));
+            let failure = trial.and_then(|trial| trial.failure.as_ref());
+            if failure.is_some_and(|failure| finding.is_named_by(failure, &self.variants[queued.variant])) {
+                queued.familiarity = queued.familiarity.max(Familiarity::Presumed);
+            }
         }
     }
 

@@ -42,7 +42,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     triage: TriageFlags,
     /// The most of --jobs and of the GPUs that triage takes while there are cases to try. Up to that, its share of --jobs follows its backlog
-    #[arg(long, value_name = "PERCENT", default_value = "60", value_parser = percent)]
+    #[arg(long, value_name = "PERCENT", default_value = "75", value_parser = percent)]
     triage_share: f64,
     /// Store failures, and leave them for `offuzz triage`
     #[arg(long, conflicts_with_all = ["triage_share", "reduce_time"])]

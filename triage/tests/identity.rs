@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use offuzz_runner::Variant;
 use offuzz_triage::Finding;
 use serde_json::{Value, json};
 
@@ -159,4 +160,23 @@ fn a_finding_explains_later_failures_with_the_message_of_one_that_it_has_absorbe
     let learnt = finding.same_defect_in(&other).unwrap();
     finding.absorb(&other.signature, learnt);
     assert!(finding.may_explain(&other.failure));
+}
+
+#[test]
+fn a_message_alone_points_to_a_finding_only_if_it_names_a_fault_of_that_compiler() {
+    let is_named = |name: &str, compiler: Option<&str>| {
+        let finding = edited(name, &[]);
+        let seen = serde_json::to_value(&finding).unwrap();
+        let mut variant = Variant::blank("any", finding.language());
+        let keys = ["compiler", "family", "arch", "placement", "memory"].map(|key| seen[key].clone());
+        (variant.compiler, variant.family, variant.arch, variant.placement, variant.memory) =
+            serde_json::from_value(keys.to_vec().into()).unwrap();
+        variant.compiler = compiler.map_or(variant.compiler, String::from);
+        assert_eq!(finding.shows_on(&variant), compiler.is_none());
+        finding.is_named_by(&finding.failure, &variant)
+    };
+    let assertion = "gcc-c-ice-complex-1abb75dd";
+    assert!(is_named(assertion, None) && !is_named(assertion, Some("gcc 99.1.0")));
+    assert!(!is_named("gcc-c-ice-when-gpu-c00b6377", None), "many defects end in a segmentation fault");
+    assert!(!is_named("llvm-c-rejected-sizes-f67367f7", None), "a check may be wrong for several reasons");
 }

@@ -246,6 +246,7 @@ impl Triage<'_> {
         for (superseded, failure) in index.borrow().superseded_by(&draft.finding, &self.context.variants) {
             queue.borrow_mut().resume(&failure, superseded);
         }
+        queue.borrow_mut().presume(&draft.finding);
         let Finding { title, verdict, signature, .. } = draft.finding;
         let (what, category) =
             (if replaced.is_some() { "Further reduced" } else { "New" }, verdict.category());

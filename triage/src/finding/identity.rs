@@ -17,7 +17,7 @@ use crate::trigger::{Cure, Likeness, Needs, resemble};
 /// device. Many defects share such a key.
 static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r"^[^|]*(?:(?i:segmentation|signal|abort|stack dump|limit reached|exit status|could not parse|failed to (?:match|translate)|out of memory|unclassifiable|syntax error|directive does not match|referenced in offloaded code)|^expected |SIG[A-Z]+)[^|]*(?:\| gimplify_expr)?$",
+        r"^[^|]*(?:(?i:segmentation|signal|abort|stack dump|limit reached|exit status|could not parse|failed to (?:match|translate)|out of memory|unclassifiable|syntax error|directive does not match|referenced in offloaded code)|^expected (?:'\W|[^'])|SIG[A-Z]+)[^|]*(?:\| gimplify_expr)?$",
     )
     .unwrap()
 });
@@ -102,27 +102,31 @@ impl Finding {
         needs.map_or(Likeness::Unknown, |[one, other]| one.likeness(&other))
     }
 
+    /// Whether the message alone makes it likely that the failure is of this defect.
+    pub fn is_named_by(&self, failure: &Failure, variant: &Variant) -> bool {
+        self.has_message_of(failure)
+            && names_its_fault(failure)
+            && !is_check(failure)
+            && self.shows_on(variant)
+    }
+
     /// Whether the two fail with one message, and that names a single fault.
     fn shares_message_with(&self, mark: &Mark) -> bool {
-        // One check of a front end may be wrong about several clauses, each for a reason of its own.
-        let is_check = (self.failure.outcome, self.failure.stage) == (Outcome::Rejected, Stage::Compile)
-            && self.failure.cause != Cause::Unimplemented;
+        if !self.has_message_of(mark.failure) || !names_its_fault(mark.failure) {
+            return false;
+        }
         // One assertion may catch a fault that needs C++, and another that does not.
         let needs_cxx = |trigger: &Pattern| trigger.atoms().into_iter().any(Atom::is_only_in_cxx);
         let differs_in_language = self.failure.outcome == Outcome::Ice
             && self.triggers_beside(mark).is_some_and(|[one, other]| needs_cxx(one) != needs_cxx(other));
-        let likeness = self.likeness_to(mark);
         // The two models share much of a compiler, but many of its checks are there twice.
         let least = match self.model() == mark.scope.model {
-            true if is_check => Likeness::Unknown,
+            true if is_check(&self.failure) => Likeness::Unknown,
             true => Likeness::Disjoint,
             false if self.has_front_end_of(mark) => Likeness::Overlapping,
             false => Likeness::Near,
         };
-        self.has_message_of(mark.failure)
-            && names_its_fault(mark.failure)
-            && !differs_in_language
-            && likeness >= least
+        !differs_in_language && self.likeness_to(mark) >= least
     }
 
     fn has_front_end_of(&self, mark: &Mark) -> bool {
@@ -199,6 +203,12 @@ impl Finding {
                 || self.shares_message_with(mark)
                 || self.shares_cure_with(mark))
     }
+}
+
+/// One check of a front end may be wrong about several clauses, each for a reason of its own.
+fn is_check(failure: &Failure) -> bool {
+    (failure.outcome, failure.stage) == (Outcome::Rejected, Stage::Compile)
+        && failure.cause != Cause::Unimplemented
 }
 
 /// Of a run's messages, only a runtime's assertion does.

@@ -54,10 +54,12 @@ fn each_shipped_defect_is_matched_in_its_own_program() {
             it["finding"] == name && it["file"].as_str().unwrap().contains(&format!("{name}/program"))
         };
         let says = |file, text| fs::read_to_string(folder.join(file)).is_ok_and(|all| all.contains(text));
-        // No source shows that it is linked from an archive.
-        let is_left_out = says("review.json", "\"duplicate\"")
-            || says("result.json", "\"verdict\": \"environment\"")
-            || name.contains("main-in-archive");
+        // No source shows how it is built.
+        let result: Value = serde_json::from_slice(&fs::read(folder.join("result.json")).unwrap()).unwrap();
+        let needs = |part| result["triggers"][0]["pattern"][part].as_array().is_some_and(|it| !it.is_empty());
+        let is_only_of_build = needs("anywhere") && !needs("sites") && !needs("declares");
+        let is_left_out =
+            says("review.json", "\"duplicate\"") || result["verdict"] == "environment" || is_only_of_build;
         unmatched.extend(
             (!is_left_out && !found["matches"].as_array().unwrap().iter().any(is_own))
                 .then(|| name.to_owned()),

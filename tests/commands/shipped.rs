@@ -29,7 +29,8 @@ fn one_of_the_same_version_is_avoided_at_once_and_named_when_it_is_met() {
     );
     assert!(status["variants"][0]["avoided"].as_array().unwrap().len() > 5 && status["carried_in"] == 0);
     let text = rig.offuzz("status out");
-    let phrases = ["\nMet ", FINDING, "Already known: ", "Cases avoid the triggers of "];
+    let met = format!("\nMet {} known finding", status["known_met"].as_array().unwrap().len());
+    let phrases = [&met, FINDING, "Already known: ", "Cases avoid the triggers of "];
     assert!(phrases.iter().all(|phrase| text.contains(phrase)), "{text}");
     assert_eq!(
         rig.read("out/progress.log").matches(&format!("\n    {FINDING}")).count(),

@@ -153,10 +153,8 @@ impl Reduction<'_> {
             length /= 2;
         }
         let Layout::Between { before, after } = &symptom.layout else { return None };
-        let cases = before.iter().chain([&self.original]).chain(after).map(|member| member.case.clone());
-        let fused =
-            CheckedCase::new(cases.reduce(|all, next| all.followed_by(&next))?, self.original.language)
-                .ok()?;
+        let cases = before.iter().chain([&self.original]).chain(after).map(|member| &member.case);
+        let fused = CheckedCase::fused(cases, self.original.language)?;
         let alone = Symptom { layout: Layout::Batch, clauses: None, ..symptom.clone() };
         let (failure, _) =
             alone.measure(examiner, &fused).await.filter(|_| !(self.forbidden)(&fused.case))?;

@@ -79,11 +79,10 @@ impl TestProgram {
             }
             _ => return self.checked.clone(),
         };
-        let fused = cases.iter().cloned().reduce(|all, next| all.followed_by(&next));
-        let other = cases.get(usize::from(*position == 0)).cloned();
-        let mut legal =
-            fused.into_iter().chain(other).flat_map(|case| CheckedCase::new(case, self.checked.language));
-        legal.next().unwrap_or_else(|| self.checked.clone())
+        let (language, other) = (self.checked.language, &cases[usize::from(*position == 0)]);
+        CheckedCase::fused(cases, language)
+            .or_else(|| CheckedCase::new(other.clone(), language).ok())
+            .unwrap_or_else(|| self.checked.clone())
     }
 
     /// Also takes the trigger out of the cases that run before the failing one. `None` if that changes nothing.

@@ -32,6 +32,15 @@ impl CheckedCase {
         Ok(CheckedCase { case, language, expectation })
     }
 
+    /// One case that does the work of these in turn, if that is legal.
+    pub(crate) fn fused<'c>(
+        cases: impl IntoIterator<Item = &'c Case>,
+        language: Language,
+    ) -> Option<CheckedCase> {
+        let fused = cases.into_iter().cloned().reduce(|all, next| all.followed_by(&next))?;
+        CheckedCase::new(fused, language).ok()
+    }
+
     pub fn subject(&self) -> Subject<'_> {
         Subject { case: &self.case, expectation: &self.expectation, is_doubtful: false }
     }

@@ -89,6 +89,8 @@ fn the_command_of_a_failed_build_runs_nothing_and_gcc_s_sets_no_variable_of_llvm
 fn no_comment_that_an_export_adds_is_too_long_for_fortran() {
     for writeup in folders().iter().map(|folder| Writeup::read(folder).unwrap()) {
         let exported = writeup.export(Export::Source);
+        let is_one_file = offuzz_grammar::listing::split(&writeup.source).is_none();
+        assert!(exported.ends_with(&writeup.source) || !is_one_file, "{exported}");
         let comments = Vec::from_iter(exported.lines().filter(|line| !writeup.source.contains(line)));
         assert!(
             !comments.is_empty() && comments.iter().all(|line| line.chars().count() <= 132),

@@ -138,6 +138,8 @@ pub(crate) const ALWAYS: Percent = 40;
 pub(crate) const IDLE_MODIFIER: Percent = 15;
 /// After an `exit data`. It shows a mapping that was left behind, which would otherwise strike a later case of the batch.
 pub(crate) const TEST_OF_ABSENCE: Percent = 25;
+/// Likewise for each variable of a kernel or a data region.
+pub(crate) const TEST_OF_ABSENCE_AFTER_REGION: Percent = 4;
 pub(crate) const SECOND_REFERENCE: Percent = 10;
 
 /// Bounds and arguments that are variables, and so reach the device at run time.
@@ -182,6 +184,11 @@ pub(crate) const HOLDERS_COPIED_BACK: Percent = 50;
 pub(crate) const DEFAULT_MAPPER: Percent = 65;
 /// Structures that get a mapper though they have no pointer. No result shows whether it was used.
 pub(crate) const MAPPER: Percent = 15;
+/// In Fortran, of the derived types that have a declared reduction.
+pub(crate) const DEFINED_OPERATOR: Percent = 70;
+/// For each of the other ways to fill device memory that the program manages.
+pub(crate) const BUFFER_FORM: Percent = 50;
+pub(crate) const MAPPED_POINTER: Percent = 20;
 /// A block's array that a procedure fills.
 pub(crate) const TEMPORARY_ARGUMENT: Percent = 35;
 /// Each of the rarer ways to declare a procedure or an argument.

@@ -163,6 +163,10 @@ pub(crate) fn steps_towards(atom: Atom, language: Language, version: Version) ->
         }
         Atom::SyntaxForm(SyntaxForm::StdVector) => vec![Form::DynamicArray.into()],
         Atom::SyntaxForm(SyntaxForm::CompoundAssignment) => clauses(&[Kind::Reduction]),
+        Atom::SyntaxForm(SyntaxForm::DefinedOperator) => {
+            vec![Form::DeclareReduction.into(), Form::Record.into()]
+        }
+        Atom::SyntaxForm(syntax_form) if syntax_form.is_of_buffer() => plain(&[Leaf::Buffer]),
         Atom::SyntaxForm(SyntaxForm::StdPair | SyntaxForm::ClassTemplate) => vec![Form::Record.into()],
         Atom::SyntaxForm(syntax_form) if syntax_form.subject() == Subject::Structure => {
             vec![Form::MemberInitialiser.into()]

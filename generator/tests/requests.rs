@@ -41,10 +41,10 @@ fn golden_seeds() {
     };
     let drawn: Vec<_> = cases(&request(&[C, Fortran], &[], &[]).unwrap(), 4).iter().map(expected).collect();
     let golden = [
-        "c-0 checksum=1650623949 ran_on_host=0",
-        "fortran-1 checksum=808608115 ran_on_host=0",
-        "c-2 checksum=1825834454 ran_on_host=0",
-        "fortran-3 checksum=1766415507 ran_on_host=0",
+        "c-0 checksum=1809015138 ran_on_host=0",
+        "fortran-1 checksum=1238350677 ran_on_host=0",
+        "c-2 checksum=1737800653 ran_on_host=0",
+        "fortran-3 checksum=1620976172 ran_on_host=0",
     ];
     assert_eq!(drawn, golden);
 }

@@ -2,7 +2,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Case, Clause, Field, Indirection, Item, Mapper, Place, Structure, StructureId, Type};
+use crate::{
+    Case, Clause, Field, Indirection, Item, Keyword, Mapper, Place, Structure, StructureId, SyntaxForm, Type,
+    VarId,
+};
 
 impl Case {
     pub fn define(&mut self, structure: Structure) -> Type {
@@ -80,6 +83,14 @@ impl Case {
             ty = &field.ty;
         }
         if let Type::Scalar(scalar) = ty { Some((fields, *scalar)) } else { None }
+    }
+
+    /// Whether it is a declared reduction whose items all have a [`SyntaxForm::DefinedOperator`].
+    pub(crate) fn reduces_by_operator(&self, clause: &Clause) -> bool {
+        let has_operator = |variable: VarId| {
+            self[variable].ty.structure().is_some_and(|id| self[id].has(SyntaxForm::DefinedOperator))
+        };
+        clause.has(Keyword::Declared) && clause.listed().all(has_operator)
     }
 
     /// The place of the [`Self::sole_scalar`] of the structure at this place.

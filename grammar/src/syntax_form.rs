@@ -106,6 +106,18 @@ pub enum SyntaxForm {
     VariableInNamespace,
     ConstexprVariable,
 
+    // Of an array that a [`Leaf::Buffer`](crate::Leaf::Buffer) lists.
+    RectangularCopy,
+    /// A `taskwait` follows each copy.
+    AsynchronousCopy,
+    /// It goes by way of the middle of a larger buffer on the device.
+    StagedCopy,
+    /// A `target data` construct maps it, and a routine tells its address there.
+    MappedPointer,
+
+    /// Of a derived type in Fortran. Its declared reductions stand in the module, and go by the name of an operator.
+    DefinedOperator,
+
     // Of a structure in C++.
     /// A constructor gives the members their initial values.
     UserConstructor,
@@ -199,6 +211,11 @@ impl SyntaxForm {
             StaticMember => ("cxx.class.static_member", V5_0, CXX),
             VariableInNamespace => ("cxx.namespace.variable", V4_5, CXX),
             ConstexprVariable => ("cxx.constexpr.variable", V5_0, CXX),
+            RectangularCopy => ("form.omp.target_memcpy_rect", V4_5, LIKE_C),
+            AsynchronousCopy => ("form.omp.target_memcpy_async", V5_1, LIKE_C),
+            StagedCopy => ("form.omp.target_memcpy_within_device", V4_5, LIKE_C),
+            MappedPointer => ("form.omp.get_mapped_ptr", V5_1, LIKE_C),
+            DefinedOperator => ("base.device.defined_operator", V4_5, FORTRAN),
             UserConstructor => ("cxx.class.constructor", V5_0, CXX),
             CopyConstructor => ("cxx.class.copy_constructor", V5_0, CXX),
             Destructor => ("cxx.class.destructor", V5_0, CXX),
@@ -212,6 +229,8 @@ impl SyntaxForm {
             _ if matches!(self, HostClosure | MappedClosure | Forall) => "6.0 §7.9.6",
             _ if self == RangeFor => "5.2 §4.4.1",
             _ if self == Attributes => "5.2 §3.1",
+            _ if self == DefinedOperator => "5.2 §5.5.11",
+            _ if self.is_of_buffer() => "5.2 §18.8",
             Subject::Array | Subject::Statement | Subject::Variable | Subject::Case => "5.2 §13.8",
             Subject::Procedure => "6.0 §9.9",
             Subject::Structure => "5.2 §5.3",
@@ -235,7 +254,8 @@ impl SyntaxForm {
             StdVector | StdSpan | RangeFor | StaticMember => Subject::Variable,
             VariableInNamespace | ConstexprVariable => Subject::Variable,
             UserConstructor | CopyConstructor | Destructor | CompoundAssignment => Subject::Structure,
-            ClassTemplate | StdPair => Subject::Structure,
+            RectangularCopy | AsynchronousCopy | StagedCopy | MappedPointer => Subject::Variable,
+            ClassTemplate | StdPair | DefinedOperator => Subject::Structure,
             Attributes | StdAlgorithm => Subject::Case,
         }
     }
@@ -257,6 +277,11 @@ impl SyntaxForm {
     pub fn is_of_library(self) -> bool {
         use SyntaxForm::*;
         matches!(self, StdArray | StdVector | StdSpan | StdPair | StdAlgorithm)
+    }
+
+    pub fn is_of_buffer(self) -> bool {
+        use SyntaxForm::*;
+        matches!(self, RectangularCopy | AsynchronousCopy | StagedCopy | MappedPointer)
     }
 
     pub fn never_runs(self) -> bool {

@@ -6,7 +6,10 @@ use offuzz_grammar::Leaf::*;
 use offuzz_grammar::MapType::{To, Tofrom};
 use offuzz_grammar::Scalar::*;
 use offuzz_grammar::build::*;
-use offuzz_grammar::{Action, Batch, Case, Field, Item, Mapper, Role, Stmt, Structure, Type, Version};
+use offuzz_grammar::{
+    Action, Batch, Case, ClauseKind, Field, Item, Keyword, Mapper, Reduction, Role, Stmt, Structure,
+    SyntaxForm, Type, Version,
+};
 
 fn behind(indirection: Indirection, target: Type) -> Type {
     Type::Indirect(indirection, Box::new(target))
@@ -104,4 +107,34 @@ fn a_computed_start_counts_from_the_arrays_first_row_in_c() {
     let chunk = a.strided(2, 4.typed(I32) - i, 1).shifted(i * 2);
     case.body = vec![each(i, 0..2, [update(offuzz_grammar::Direction::To, chunk)])];
     insta::assert_snapshot!([C, Fortran].map(|language| printed(&case, language)).concat());
+}
+
+#[test]
+fn the_routines_that_manage_device_memory() {
+    use SyntaxForm::{AsynchronousCopy, MappedPointer, RectangularCopy, StagedCopy};
+    let buffered = |extents: &[i64], syntax_forms: &[SyntaxForm]| {
+        let mut case = Case::new(Version::V5_1);
+        let p = case.object("p", behind(CPointer, array_of(I32, extents)));
+        case.variables[p.id.0].syntax_forms.extend(syntax_forms);
+        let kernel = omp([Target], [clause(ClauseKind::IsDevicePtr).on([p])], []);
+        case.body = vec![Stmt::allocate(p), omp([Buffer], [map(Tofrom, p)], [kernel]), Stmt::free(p)];
+        case
+    };
+    let ways = [&[StagedCopy][..], &[RectangularCopy, AsynchronousCopy, StagedCopy], &[MappedPointer]];
+    insta::assert_snapshot!(ways.map(|syntax_forms| printed(&buffered(&[3, 4], syntax_forms), C)).join("\n"));
+    assert!(buffered(&[2, 2, 2, 2], &[StagedCopy]).check(C).is_ok());
+    assert!(buffered(&[2, 2, 2, 2], &[RectangularCopy]).check(C).is_err());
+}
+
+#[test]
+fn a_module_declares_the_reductions_of_a_type_that_has_operators() {
+    let mut case = Case::new(Version::V4_5);
+    let ty = case.define(Structure::of([Field::of(I32)]));
+    case.structures[0].syntax_forms.insert(SyntaxForm::DefinedOperator);
+    let (x, y, i) = (case.object("x", ty.clone()), case.object("y", ty), case.counter("i"));
+    let items = [(Reduction::Plus, x), (Reduction::Max, y)];
+    let clauses = items.map(|(op, item)| reduce(op, item).with(Keyword::Declared));
+    let body = each(i, 0..4, items.map(|(op, item)| accumulate(item.field(0), op, i)));
+    case.body = vec![omp([Target], [], [omp([Parallel, For], clauses, [body])])];
+    insta::assert_snapshot!(printed(&case, Fortran));
 }

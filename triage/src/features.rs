@@ -166,6 +166,11 @@ fn statement_name(syntax_form: SyntaxForm, language: Language) -> Option<&'stati
         SyntaxForm::BoundPass | SyntaxForm::BoundNopass => "a type-bound procedure",
         SyntaxForm::Elemental => "an elemental procedure",
         SyntaxForm::Generic => "a generic interface",
+        SyntaxForm::DefinedOperator => "a defined operator",
+        SyntaxForm::RectangularCopy => "`omp_target_memcpy_rect`",
+        SyntaxForm::AsynchronousCopy => "an asynchronous copy",
+        SyntaxForm::StagedCopy => "a copy within the device",
+        SyntaxForm::MappedPointer => "`omp_get_mapped_ptr`",
         _ => return None,
     })
 }

@@ -12,7 +12,7 @@ mod types;
 
 use offuzz_grammar::{
     Action, Case, Clause, ClauseKind, Field, Form, Indirection, Keyword, Language, Leaf, Level, Place, Role,
-    Scalar, Stmt, Storage, Structure, Type, VarId, Variable, Version,
+    Scalar, Stmt, Storage, Structure, SyntaxForm, Type, VarId, Variable, Version,
 };
 
 use crate::choosing::Choosing;
@@ -175,6 +175,12 @@ impl Rewriter<'_> {
         if case[variable].is_bare() && self.uses(form, 50) {
             let depth = 1 + usize::from(self.uses(Form::NestedType, config::NESTED_STRUCTURE));
             wrap_elements(case, variable, depth);
+        }
+        if let Some(structure) = case[variable].ty.structure()
+            && self.has(SyntaxForm::DefinedOperator)
+            && self.uses(SyntaxForm::DefinedOperator, config::DEFINED_OPERATOR)
+        {
+            case[structure].syntax_forms.insert(SyntaxForm::DefinedOperator);
         }
         Some(())
     }

@@ -95,12 +95,12 @@ impl Builder<'_> {
     }
 
     /// An update does nothing to an item that is no longer present. If it were, old values would replace the new ones.
-    pub(super) fn test_absence(&mut self, Mapping { variable, window, .. }: &Mapping, block: &mut Vec<Stmt>) {
-        if self.present_window(*variable).is_none() && self.may_update(Direction::From) {
-            self.change_on_host(*variable, window, block);
-            let clauses = vec![Clause::new(ClauseKind::From).on([self.item(*variable, &runs(window))])];
+    pub(super) fn test_absence(&mut self, variable: VarId, window: &Window, block: &mut Vec<Stmt>) {
+        if self.present_window(variable).is_none() && self.may_update(Direction::From) {
+            self.change_on_host(variable, window, block);
+            let clauses = vec![Clause::new(ClauseKind::From).on([self.item(variable, &runs(window))])];
             block.push(Stmt::Omp(Construct { clauses, ..bare(Leaf::Update) }));
-            self.observe(*variable, block);
+            self.observe(variable, block);
         }
     }
 

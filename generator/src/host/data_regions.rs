@@ -21,6 +21,11 @@ impl Builder<'_> {
         }
         block.push(Stmt::Omp(construct));
         self.observe_all(&mappings, block);
+        for mapping in &mappings {
+            if self.dice.chance(config::TEST_OF_ABSENCE_AFTER_REGION) {
+                self.test_absence(mapping.variable, &mapping.window, block);
+            }
+        }
         true
     }
 
@@ -75,7 +80,7 @@ impl Builder<'_> {
         self.observe_all(&mappings, block);
         for mapping in mappings.iter().filter(|_| is_enabled) {
             if mapping.map_type == MapType::Delete || self.dice.chance(config::TEST_OF_ABSENCE) {
-                self.test_absence(mapping, block);
+                self.test_absence(mapping.variable, &mapping.window, block);
             }
         }
         true

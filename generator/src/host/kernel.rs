@@ -38,10 +38,13 @@ impl Builder<'_> {
         block.push(Stmt::Omp(target));
 
         block.extend(has_probe.then_some(Stmt::Observe(self.host_flag.into())));
-        for variable in usage.into_keys() {
+        for (variable, usage) in usage {
             let datum = &self.data[&variable];
             if datum.unobserved && (datum.copies.newer != Some(Side::Device) || self.dice.one_in(3)) {
                 self.observe(variable, block);
+            }
+            if usage.written && self.dice.chance(config::TEST_OF_ABSENCE_AFTER_REGION) {
+                self.test_absence(variable, &Window::whole(&self.case[variable].ty), block);
             }
         }
         true

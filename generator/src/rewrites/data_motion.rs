@@ -3,9 +3,11 @@
 use offuzz_grammar::build::map;
 use offuzz_grammar::{
     Atom, Case, Clause, ClauseKind as Kind, Construct, Indirection, Item, Keyword, Leaf, MapType, Stmt,
+    SyntaxForm, VarId,
 };
 
 use crate::choosing::Choosing;
+use crate::config;
 use crate::rewriter::Rewriter;
 
 impl Rewriter<'_> {
@@ -70,31 +72,47 @@ impl Rewriter<'_> {
         Some(())
     }
 
-    /// An array's map moves out of a kernel, which gets the device's address instead.
+    /// A data region gives a kernel the address of an array on the device.
     pub(super) fn device_address(&mut self, case: &mut Case) -> Option<()> {
+        let ways = [Kind::UseDevicePtr, Kind::IsDevicePtr, Kind::UseDeviceAddr, Kind::HasDeviceAddr];
+        let (gives, takes) = match self.needs(&ways.map(|way| (way, self.has(way).into())), Atom::Clause)? {
+            Kind::UseDeviceAddr | Kind::HasDeviceAddr => (Kind::UseDeviceAddr, Kind::HasDeviceAddr),
+            _ => (Kind::UseDevicePtr, Kind::IsDevicePtr),
+        };
+        self.move_map_out(case, Leaf::TargetData, Some(gives), takes).map(drop)
+    }
+
+    /// The program gets the address from the runtime's routines.
+    pub(super) fn device_memory(&mut self, case: &mut Case) -> Option<()> {
+        use SyntaxForm::{AsynchronousCopy, MappedPointer, RectangularCopy, StagedCopy};
+        self.language.is_like_c().then_some(())?;
+        let array = self.move_map_out(case, Leaf::Buffer, None, Kind::IsDevicePtr)?;
+        let mut draws = |syntax_form, percent| self.has(syntax_form) && self.uses(syntax_form, percent);
+        let syntax_forms = &mut case.variables[array.0].syntax_forms;
+        if draws(MappedPointer, config::MAPPED_POINTER) {
+            syntax_forms.insert(MappedPointer);
+        } else {
+            let copies = [RectangularCopy, AsynchronousCopy, StagedCopy];
+            syntax_forms.extend(copies.into_iter().filter(|&it| draws(it, config::BUFFER_FORM)));
+        }
+        Some(())
+    }
+
+    /// An array's map moves from a kernel to a construct around it. The kernel lists the array in `takes` instead.
+    fn move_map_out(
+        &mut self,
+        case: &mut Case,
+        around: Leaf,
+        gives: Option<Kind>,
+        takes: Kind,
+    ) -> Option<VarId> {
         let (mut number, _, array) = self.any_item(case, |construct, clause, variable| {
             construct.outermost() == Leaf::Target
                 && clause.kind == Kind::Map
                 && !case[variable].ty.is_scalar()
                 && case[variable].ty.target().is_flat()
         })?;
-        let (language, version) = (self.language, case.version);
-        let buffer = Atom::directive(&[Leaf::Buffer], language);
-        let ways = [
-            Kind::UseDevicePtr.into(),
-            Kind::IsDevicePtr.into(),
-            Kind::UseDeviceAddr.into(),
-            Kind::HasDeviceAddr.into(),
-            buffer,
-        ];
-        let way = self.needs(&ways.map(|way| (way, way.exists_at(version, language).into())), |way| way)?;
-        let (gives, takes) = match way {
-            Atom::Clause(Kind::UseDeviceAddr | Kind::HasDeviceAddr) => {
-                (Kind::UseDeviceAddr, Kind::HasDeviceAddr)
-            }
-            _ => (Kind::UseDevicePtr, Kind::IsDevicePtr),
-        };
-        if language.is_like_c() && takes == Kind::IsDevicePtr {
+        if self.language.is_like_c() && takes == Kind::IsDevicePtr {
             let before = case.statements().len();
             self.make_dynamic(case, array, Indirection::CPointer)?;
             // Its allocation comes before the kernel, and it is freed after.
@@ -107,13 +125,9 @@ impl Rewriter<'_> {
             target.unlist(array, |_| true);
             target.clauses.push(Clause::new(takes).on([array]));
             let mut clauses = vec![map(map_type.unwrap_or(MapType::Tofrom), array)];
-            clauses.extend((way != buffer).then(|| Clause::new(gives).on([array])));
-            vec![Stmt::Omp(Construct::new(
-                &[if way == buffer { Leaf::Buffer } else { Leaf::TargetData }],
-                clauses,
-                vec![kernel],
-            ))]
+            clauses.extend(gives.map(|kind| Clause::new(kind).on([array])));
+            vec![Stmt::Omp(Construct::new(&[around], clauses, vec![kernel]))]
         });
-        Some(())
+        Some(array)
     }
 }

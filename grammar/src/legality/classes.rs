@@ -2,8 +2,8 @@
 
 use super::{Checked, Checker, Restriction, require};
 use crate::{
-    Action, Clause, ClauseKind as Kind, Construct, Field, Form, Keyword, Language, Leaf, Passing, Reduction,
-    Stmt, StructureId, Subject, SyntaxForm, Type, VarId,
+    Action, Clause, ClauseKind as Kind, Construct, Field, Form, Keyword, Language, Leaf, Linking, Passing,
+    Reduction, Stmt, StructureId, Subject, SyntaxForm, Type, VarId,
 };
 
 impl Checker<'_> {
@@ -51,6 +51,10 @@ impl Checker<'_> {
                 SyntaxForm::CopyConstructor | SyntaxForm::Destructor | SyntaxForm::CompoundAssignment => {
                     let is_number = |it: &Field| matches!(it.ty, Type::Scalar(scalar) if scalar.is_numeric());
                     structure.members().all(|(_, field)| is_number(field))
+                }
+                // The operator's function stands beside the type, and runs on the device.
+                SyntaxForm::DefinedOperator => {
+                    case.building.files.iter().all(|it| it.linking != Linking::SharedLibrary)
                 }
                 _ => true,
             };

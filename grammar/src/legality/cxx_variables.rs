@@ -9,14 +9,14 @@ use crate::{
 
 impl Case {
     /// Takes the syntax forms from the variables and the structures that an edit has left unfit for them.
-    pub fn drop_unfit_syntax_forms(&mut self) {
+    pub fn drop_unfit_syntax_forms(&mut self, language: Language) {
         if self.variables.iter().all(|it| it.syntax_forms.is_empty())
             && self.structures.iter().all(|it| it.syntax_forms.is_empty())
         {
             return;
         }
         let before = self.clone();
-        let checker = Checker::new(&before, Language::Cxx);
+        let checker = Checker::new(&before, language);
         for (id, variable) in before.ids().zip(&mut self.variables) {
             variable.syntax_forms.retain(|&syntax_form| checker.may_be_written_so(id, syntax_form));
         }
@@ -29,7 +29,6 @@ impl Case {
 }
 
 impl Checker<'_> {
-    /// The other languages have none of these.
     pub(super) fn cxx_declarations(&self) -> Checked {
         let (case, building) = (self.case, &self.case.building);
         let is_of_case = |&syntax_form: &SyntaxForm| {
@@ -108,6 +107,7 @@ impl Checker<'_> {
                     && !case.constructs().any(|(_, construct)| gives_attribute(construct))
             }
             SyntaxForm::VariableInNamespace => storage.is_global(),
+            _ if syntax_form.is_of_buffer() => self.may_be_buffered_so(id, syntax_form),
             SyntaxForm::ConstexprVariable => storage == Storage::Constant && case.building.files.is_empty(),
             _ => false,
         }

@@ -3,7 +3,8 @@
 use super::{Checked, Checker, Restriction, require};
 use crate::{
     Atom, Clause, ClauseKind as Kind, Construct, Encoding, Field, Form, Indirection, Item, Keyword, Language,
-    Leaf, MapType, Place, Role, Scalar, Sharing, Storage, Structure, Type, VarId, Variable, Version,
+    Leaf, MapType, Place, Role, Scalar, Sharing, Storage, Structure, SyntaxForm, Type, VarId, Variable,
+    Version,
 };
 
 impl Checker<'_> {
@@ -121,6 +122,14 @@ impl Checker<'_> {
                 || construct.clause(Kind::Ordered).is_some_and(|clause| clause.number().is_some());
             is_rigid && construct.loops().any(|nest| nest.variable == id)
         })
+    }
+
+    pub(super) fn may_be_buffered_so(&self, id: VarId, syntax_form: SyntaxForm) -> bool {
+        let (variable, mut constructs) = (&self.case[id], self.case.constructs());
+        constructs.any(|(_, construct)| construct.leaves == [Leaf::Buffer] && construct.maps(id))
+            && (syntax_form == SyntaxForm::MappedPointer || !variable.has(SyntaxForm::MappedPointer))
+            // An implementation need copy no more dimensions than these (5.1 §3.8.6).
+            && (syntax_form != SyntaxForm::RectangularCopy || variable.ty.dimensions().len() <= 3)
     }
 
     /// Whether the clause means for this kind of variable what it means for a local one.

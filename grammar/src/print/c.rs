@@ -1,13 +1,13 @@
 //! Statements in C.
 
-use super::c_scope::{self, speller};
+use super::c_scope::speller;
 use super::{
-    Text, c_expr, c_objects, c_procedures, c_syntax_forms, cxx_calls, cxx_closures, cxx_statements,
-    is_on_host, openacc,
+    Text, c_device_memory, c_expr, c_objects, c_procedures, c_syntax_forms, cxx_calls, cxx_closures,
+    cxx_statements, is_on_host, openacc,
 };
 use crate::{
-    Atomic, BinaryOp, Case, Clause, ClauseKind, Construct, Expr, Language, Leaf, Loop, Node, Place,
-    Reduction, Role, Stmt, SyntaxForm,
+    Atomic, BinaryOp, Case, ClauseKind, Construct, Expr, Language, Leaf, Loop, Node, Place, Reduction, Role,
+    Stmt, SyntaxForm,
 };
 
 pub(super) fn block(text: &mut Text, case: &Case, block: &[Stmt]) {
@@ -80,7 +80,7 @@ pub(super) fn construct(text: &mut Text, case: &Case, construct: &Construct) {
     chain[..chain.len() - 1].iter().for_each(|outer| text.directive(&speller(case).chosen(outer)));
     match (innermost.innermost(), speller(case).doacross(innermost)) {
         (Leaf::Requires, _) => {}
-        (Leaf::Buffer, _) => buffer(text, case, innermost),
+        (Leaf::Buffer, _) => c_device_memory::buffer(text, case, innermost),
         (_, Some([wait, post])) => {
             text.directive(&wait);
             block(text, case, &innermost.body);
@@ -182,45 +182,4 @@ fn needs_no_braces(case: &Case, block: &[Stmt]) -> bool {
             matches!(block, [Stmt::Assign { .. } | Stmt::Accumulate { .. } | Stmt::Probe(_) | Stmt::Loop(_)])
         }
     }
-}
-
-/// Inside the braces each array's name stands for storage from `omp_target_alloc`.
-fn buffer(text: &mut Text, case: &Case, buffer: &Construct) {
-    let arrays = || {
-        buffer
-            .clauses
-            .iter()
-            .flat_map(|clause: &Clause| clause.listed().zip(std::iter::repeat(clause.map_type())))
-    };
-    let (device, host) = ("omp_get_default_device()", "omp_get_initial_device()");
-    text.line("{");
-    text.indented(|text| {
-        for (array, map_type) in arrays() {
-            let (name, bytes) = (&case[array].name, c_scope::bytes(case, array));
-            text.line(&format!("void *{name}_host = {name};"));
-            let storage = c_scope::from_void(
-                case,
-                &case[array].ty,
-                None,
-                format!("omp_target_alloc({bytes}, {device})"),
-            );
-            text.line(&format!("{} = {storage};", c_scope::declaration(case, array)));
-            if map_type.is_some_and(|map_type| map_type.copies_in()) {
-                text.line(&format!(
-                    "omp_target_memcpy({name}, {name}_host, {bytes}, 0, 0, {device}, {host});"
-                ));
-            }
-        }
-        block(text, case, &buffer.body);
-        for (array, map_type) in arrays() {
-            let (name, bytes) = (&case[array].name, c_scope::bytes(case, array));
-            if map_type.is_some_and(|map_type| map_type.copies_out()) {
-                text.line(&format!(
-                    "omp_target_memcpy({name}_host, {name}, {bytes}, 0, 0, {host}, {device});"
-                ));
-            }
-            text.line(&format!("omp_target_free({name}, {device});"));
-        }
-    });
-    text.line("}");
 }

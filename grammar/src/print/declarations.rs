@@ -5,19 +5,26 @@ use std::collections::BTreeSet;
 use super::directive::Speller;
 use super::names;
 use crate::{
-    BinaryOp, Expr, Keyword, MapType, Mapper, Model, Modifier, Place, Reduction, Role, Storage, SyntaxForm,
-    Type, VarId, Variable, Version,
+    Expr, Keyword, MapType, Mapper, Model, Modifier, Place, Reduction, Role, Storage, SyntaxForm, Type,
+    VarId, Variable, Version,
 };
 
 impl Speller<'_> {
-    /// Each `declare reduction` once.
+    /// Each `declare reduction` once, but for those that come with an operator of Fortran.
     pub(super) fn reductions(self) -> Vec<String> {
-        let reductions = self.case.clauses_with(Keyword::Declared).flat_map(|clause| {
-            let reduction =
-                move |op, variable| self.reduction(&names::declared_reduction(clause, op), op, variable);
-            clause
-                .sharing()
-                .filter_map(move |(sharing, variable)| Some(reduction(sharing.operator()?, variable)))
+        let clauses =
+            self.case.clauses_with(Keyword::Declared).filter(|it| !self.case.reduces_by_operator(it));
+        let reductions = clauses.flat_map(|clause| {
+            clause.sharing().filter_map(move |(sharing, variable)| {
+                let (op, ty) = (sharing.operator()?, self.case[variable].ty.picked());
+                let has_operator =
+                    ty.structure().is_some_and(|id| self.case[id].has(SyntaxForm::CompoundAssignment));
+                let combiner = match op {
+                    Reduction::Plus | Reduction::Minus if has_operator => "omp_out += omp_in".into(),
+                    _ => self.combination(op, ty, ["omp_out", "omp_out", "omp_in"]),
+                };
+                Some(self.reduction(&names::declared_reduction(clause, op), op, ty, &combiner))
+            })
         });
         let mut seen = BTreeSet::new();
         reductions.filter(|directive| seen.insert(directive.clone())).collect()
@@ -69,11 +76,11 @@ impl Speller<'_> {
         format!("allocate({name}) allocator(omp_default_mem_alloc){align}")
     }
 
-    fn reduction(self, name: &str, op: Reduction, variable: VarId) -> String {
-        let ty = self.case[variable].ty.picked();
+    /// The assignment that gives the first of these objects the combined values of the other two.
+    pub(super) fn combination(self, op: Reduction, ty: &Type, names: [&str; 3]) -> String {
         let (fields, scalar) = self.case.sole_scalar(ty).expect("a reduction has one scalar to combine");
         let mut operands = self.case.without_body();
-        let [out, other] = ["omp_out", "omp_in"].map(|name| {
+        let [result, left, right] = names.map(|name| {
             Expr::load(
                 scalar,
                 Place { fields: fields.clone(), ..operands.declare(name, ty.clone(), Role::Data).into() },
@@ -81,13 +88,12 @@ impl Speller<'_> {
         });
         let combiner = if op == Reduction::Minus { Reduction::Plus } else { op }.operator();
         let value = |expr: &Expr| operands.expr_text(expr, self.language);
-        let combined = value(&Expr::binary(combiner, out.clone(), other));
-        let identity = value(&Expr::constant(scalar, op.identity(scalar)));
-        let has_operator = ty.structure().is_some_and(|id| self.case[id].has(SyntaxForm::CompoundAssignment));
-        let combiner = match combiner {
-            BinaryOp::Add if has_operator => "omp_out += omp_in".into(),
-            _ => format!("{} = {combined}", value(&out)),
-        };
+        format!("{} = {}", value(&result), value(&Expr::binary(combiner, left, right)))
+    }
+
+    pub(super) fn reduction(self, name: &str, op: Reduction, ty: &Type, combiner: &str) -> String {
+        let (_, scalar) = self.case.sole_scalar(ty).expect("a reduction has one scalar to combine");
+        let identity = self.case.expr_text(&Expr::constant(scalar, op.identity(scalar)), self.language);
         // Without an initialiser a private copy is constructed as any other object is.
         let initialiser = match self.case.starts_as_identity(ty, op) {
             true => String::new(),

@@ -213,6 +213,9 @@ impl Speller<'_> {
         match modifier {
             Modifier::MapType(_) if clause.has(Keyword::Storage) => Some(Keyword::Storage.name().into()),
             Modifier::MapType(map_type) => Some(map_type.name().into()),
+            Modifier::Operator(op) if self.case.reduces_by_operator(clause) => {
+                Some(names::defined_operator(op))
+            }
             Modifier::Operator(op) if clause.has(Keyword::Declared) => {
                 Some(names::declared_reduction(clause, op))
             }

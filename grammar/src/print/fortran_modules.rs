@@ -2,7 +2,7 @@
 
 use super::files::{Files, Part};
 use super::fortran_scope::{declare, scope, speller};
-use super::{Text, fortran_procedures, fortran_types};
+use super::{Text, fortran_operators, fortran_procedures, fortran_types};
 use crate::{Case, Language, Storage, SyntaxForm};
 
 /// A `requires` directive must come before every device construct of a file, so all units get it from one module.
@@ -26,6 +26,7 @@ pub(super) fn define(files: &mut Files, case: &Case, stem: &str) -> Vec<String> 
             [(); 3].map(|()| Text::new(Language::Fortran, case.model()));
         if number == last {
             declarations(&mut head, case, stem);
+            fortran_operators::define(&mut head, &mut procedures, case);
         }
         let in_file = case
             .definitions()

@@ -4,6 +4,7 @@
 //! folds a variable's values in storage order, and the checksum folds the digests.
 
 mod c;
+mod c_device_memory;
 mod c_expr;
 mod c_files;
 mod c_objects;
@@ -26,6 +27,7 @@ mod fortran_calls;
 mod fortran_expr;
 mod fortran_modules;
 mod fortran_objects;
+mod fortran_operators;
 mod fortran_procedures;
 mod fortran_program;
 mod fortran_scope;

@@ -131,6 +131,15 @@ pub(super) fn declared_reduction(clause: &Clause, op: Reduction) -> String {
     format!("my_{}{}", op.row().0, in_case.map_or(String::new(), |nth| format!("{IN_CASE}{nth}")))
 }
 
+/// One of Fortran's own operators if the reduction has it, and else a new one.
+pub(super) fn defined_operator(op: Reduction) -> String {
+    match op {
+        Reduction::Plus => "+".into(),
+        Reduction::Times => "*".into(),
+        _ => format!(".my{}.", op.row().0),
+    }
+}
+
 pub(super) fn mapper(name: Option<u32>) -> String {
     name.map_or("default".into(), |name| format!("mapper{name}"))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use offuzz_grammar::{Atom, ClauseKind as Kind, DIRECTIVES, Form, Language, Leaf};
+use offuzz_grammar::{Atom, ClauseKind as Kind, DIRECTIVES, Form, Language, Leaf, SyntaxForm};
 
 use super::clause;
 use super::directive_names::{DECLARE_MAPPER, NAMES, WORDS_OF_NAMES, is_word_of_name};
@@ -12,6 +12,7 @@ use super::syntax::Directive;
 use super::tokens::{Tokens, bracketed, is_name};
 use crate::vocabulary::{self, CLAUSE, DIRECTIVE, names_after};
 
+const DECLARE_REDUCTION: &str = "omp.directive.declare_reduction";
 /// The longest name has seven words.
 const MOST_WORDS: usize = 10;
 const LONGEST_RUN: usize = 100;
@@ -62,12 +63,16 @@ pub(super) fn read(tokens: Tokens, language: Language, warnings: &mut Vec<String
         directive.ids.extend(match leaves {
             [Leaf::Critical] if !is_end => vocabulary::id_of(Kind::Name.into()),
             [Leaf::Flush] => vocabulary::id_of(Kind::Flushed.into()),
+            [] if id == DECLARE_REDUCTION && language == Language::Fortran => {
+                let is_operator = argument.first().is_some_and(|identifier| !is_name(identifier));
+                vocabulary::id_of(SyntaxForm::DefinedOperator.into()).filter(|_| is_operator)
+            }
             _ => None,
         });
         rest = after;
     }
     // These declare what the tree has as one word, and their clauses are no features of a kernel.
-    if !matches!(id, "omp.directive.declare_reduction" | DECLARE_MAPPER) {
+    if !matches!(id, DECLARE_REDUCTION | DECLARE_MAPPER) {
         directive.clauses = clause::read_all(leaves, rest, language, warnings);
     }
     Some(directive)

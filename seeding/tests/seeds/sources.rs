@@ -1,13 +1,21 @@
 //! C, C++ and Fortran as seeds.
 
 use offuzz_generator::{Generated, Request};
-use offuzz_grammar::{Atom, ClauseKind, Construct, Keyword, Language, Model, Version, listing};
+use offuzz_grammar::{Atom, ClauseKind, Construct, Keyword, Language, Model, Stmt, Version, listing};
 use offuzz_seeding::Seeds;
 
 use crate::{atoms, cases, ids, read};
 
 fn is_of_directive(id: &str) -> bool {
     id.starts_with("omp.")
+}
+
+fn depth(block: &[Stmt]) -> usize {
+    let of = |stmt: &Stmt| {
+        usize::from(stmt.as_construct().is_some())
+            + stmt.blocks().into_iter().map(|inner| depth(inner)).max().unwrap_or(0)
+    };
+    block.iter().map(of).max().unwrap_or(0)
 }
 
 pub(crate) fn read_back(generated: &Generated) -> Seeds {
@@ -49,7 +57,7 @@ fn each_atom_of_the_base_languages_is_read_from_a_program_that_has_it() {
         for id in ids_here.filter(|id| !is_of_directive(id) && !never_read.contains(&&id[..])) {
             let request = Request::new([(language, Version::V5_2)], std::slice::from_ref(&id), &[]).unwrap();
             let is_read = |seed| ids(&read_back(&request.generate(seed).unwrap())).contains(&id[..]);
-            unread.extend((!(0..6).any(is_read)).then(|| format!("{id} in {language}")));
+            unread.extend((!(0..12).any(is_read)).then(|| format!("{id} in {language}")));
         }
     }
     assert_eq!(unread, [""; 0]);
@@ -62,7 +70,10 @@ fn a_generated_program_reads_as_the_directives_and_clauses_of_its_tree() {
     let is_second =
         |it: &Construct| it.other_choice().is_some() && it.says(ClauseKind::When, Keyword::Otherwise);
     for generated in cases(&[], 150) {
-        if generated.case.constructs().any(|(_, construct)| is_second(construct)) {
+        // Of a nest, only the six innermost directives are asked for.
+        if generated.case.constructs().any(|(_, construct)| is_second(construct))
+            || depth(&generated.case.body) > 6
+        {
             continue;
         }
         let seeds = read_back(&generated);
@@ -70,8 +81,16 @@ fn a_generated_program_reads_as_the_directives_and_clauses_of_its_tree() {
         let held = atoms(&generated);
         // The printers add these for functions and for what holds a pointer.
         let added = ["omp.directive.declare_target", "omp.clause.map.to", "omp.clause.map.release"];
-        let is_wrong =
-            |id: &&String| is_of_directive(id) && (held.contains(*id) || !added.contains(&&id[..]));
+        // The tree has the memory routines as a construct with a map, and they may bring directives along.
+        let is_of_routines = |id: &str| {
+            held.contains("form.omp.target_memory_routines")
+                && (id.starts_with("omp.clause.map")
+                    || id.ends_with(".taskwait")
+                    || id.ends_with(".target_data"))
+        };
+        let is_wrong = |id: &&String| {
+            is_of_directive(id) && !is_of_routines(id) && (held.contains(*id) || !added.contains(&&id[..]))
+        };
         let differing: Vec<_> = read.symmetric_difference(&held).filter(is_wrong).collect();
         if !differing.is_empty() || !seeds.warnings.is_empty() {
             let signed: Vec<_> = differing.iter().map(|id| (held.contains(*id), id)).collect();

@@ -94,7 +94,7 @@ pub(crate) enum EditKind {
     Unwrap(StmtId),
     KeepBranch(StmtId, usize),
     ReviveBranch(StmtId, usize),
-    BranchToStore(StmtId, usize),
+    ToStore(StmtId, usize),
     FlagToData(VarId),
     HoldMapped(VarId, StructureId),
     UnmapMember(StructureId, usize),

@@ -232,7 +232,7 @@ impl EditableCase {
                 .locals
                 .retain(|&local| Stmt::places_in(body).iter().any(|place| place.variable == local));
         }
-        self.case.drop_unfit_syntax_forms();
+        self.case.drop_unfit_syntax_forms(self.language);
         self.case.open();
     }
 

@@ -85,6 +85,7 @@ pub(crate) const PASSES: &[Pass] = &[
     pass(0.2, leftovers::idle_members),
     pass(0.2, leftovers::holders_of_mappers),
     pass(0.2, leftovers::branches_as_stores),
+    pass(0.2, leftovers::allocations_as_stores),
     pass(0.2, leftovers::dead_branches),
     pass(0.2, leftovers::empty_loops),
     pass(0.2, leftovers::probes),

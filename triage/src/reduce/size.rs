@@ -139,7 +139,8 @@ fn statement(case: &Case, stmt: &Stmt, language: Language) -> u64 {
         Stmt::Probe(_) => CLAUSE,
         Stmt::Accumulate { op, .. } => OPERATION + when(*op != Reduction::Plus, OPERATION),
         Stmt::Object { action: Action::Construct(_), .. } => CLAUSE,
-        Stmt::Spelled(_) | Stmt::Assign { .. } | Stmt::Object { .. } | Stmt::Observe(_) => 0,
+        Stmt::Object { .. } => 2 * OPERATION,
+        Stmt::Spelled(_) | Stmt::Assign { .. } | Stmt::Observe(_) => 0,
     };
     STATEMENT + itself + stmt.expressions().into_iter().map(operation).sum::<u64>()
 }

@@ -67,6 +67,15 @@ const IN_FORTRAN: Table = &[
     ("size lbound ubound", form(Form::BoundsInquiry)),
 ];
 
+/// One variable, or calls of one function.
+fn is_same_device(one: &Expr, other: &Expr) -> bool {
+    match (one, other) {
+        (Expr::Name(one), Expr::Name(other)) => one == other,
+        (Expr::Call(one, _), Expr::Call(other, _)) => is_same_device(one, other),
+        _ => false,
+    }
+}
+
 impl<'a> Describer<'a> {
     pub(super) fn visit(&mut self, expr: &'a Expr) {
         match expr {
@@ -149,8 +158,8 @@ impl<'a> Describer<'a> {
             argument.names_any(&|name| self.scalar_of(&Expr::Name(name.into())) == Some(Scalar::I64))
         };
         let is_wide_modulo = name == "modulo" && arguments.iter().any(is_wide);
-        if self.model == Model::OpenMp && matches!(&name[..], "omp_target_alloc" | "omp_target_memcpy") {
-            self.note_memory_routine();
+        if self.model == Model::OpenMp {
+            self.note_memory_routine(name, arguments);
         }
         is_wide_modulo.then(|| self.note(Form::ModuloInt8));
         self.scope.record(name).is_some().then(|| self.note(Form::DerivedAssign));
@@ -223,12 +232,31 @@ impl<'a> Describer<'a> {
     }
 
     /// The tree has the routines as a construct.
-    fn note_memory_routine(&mut self) {
-        let leaves = &[Leaf::Buffer];
-        if self.body.constructs.iter().all(|construct| construct.leaves != leaves) {
-            let ids = Vec::from_iter(crate::vocabulary::id_of(Atom::directive(leaves, self.scope.language)));
-            let line = self.body.constructs.last().map_or(1, |before| before.line);
-            self.body.constructs.push(self.begun(&Directive { leaves, ids, line, ..Directive::default() }));
+    fn note_memory_routine(&mut self, name: &str, arguments: &[Expr]) {
+        let (is_copy, is_lookup) = (name.starts_with("omp_target_memcpy"), name == "omp_get_mapped_ptr");
+        if !is_copy && !is_lookup && name != "omp_target_alloc" {
+            return;
         }
+        let is_rectangular = name.contains("_rect");
+        let devices = arguments.get(if is_rectangular { 9..11 } else { 5..7 });
+        let syntax_forms = held([
+            (is_lookup, SyntaxForm::MappedPointer),
+            (is_rectangular, SyntaxForm::RectangularCopy),
+            (name.ends_with("_async"), SyntaxForm::AsynchronousCopy),
+            (devices.is_some_and(|both| is_same_device(&both[0], &both[1])), SyntaxForm::StagedCopy),
+        ]);
+        let leaves = &[Leaf::Buffer];
+        let place = self
+            .body
+            .constructs
+            .iter()
+            .position(|construct| construct.leaves == leaves)
+            .unwrap_or_else(|| {
+                let line = self.body.constructs.last().map_or(1, |before| before.line);
+                self.body.constructs.push(self.begun(&Directive { leaves, line, ..Directive::default() }));
+                self.body.constructs.len() - 1
+            });
+        let atoms = syntax_forms.map(Atom::from).chain([Atom::directive(leaves, self.scope.language)]);
+        self.body.constructs[place].ids.extend(atoms.filter_map(crate::vocabulary::id_of));
     }
 }

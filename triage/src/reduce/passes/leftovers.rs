@@ -16,9 +16,7 @@ const LONGEST_ROW: i64 = 4;
 /// A structure that only clauses name becomes an integer.
 pub(super) fn listed_structures(editable: &EditableCase) -> Vec<Edit> {
     let is_only_listed = |editable: &EditableCase, variable: VarId| {
-        let is_whole =
-            |it: &Item| it.place.variable != variable || it.place.is_variable() && it.section.is_empty();
-        naming(editable, variable).all(|stmt| stmt.as_construct().is_some_and(|it| it.items().all(is_whole)))
+        naming(editable, variable).all(|stmt| stmt.as_construct().is_some())
     };
     let case = &editable.case;
     let structures = case
@@ -29,6 +27,10 @@ pub(super) fn listed_structures(editable: &EditableCase) -> Vec<Edit> {
         Edit::new(EditKind::StructureToInteger(variable), move |editable| {
             if is_only_listed(editable, variable) {
                 editable.case.variables[variable.0].ty = Type::Scalar(Scalar::I32);
+                editable.case.walk_mut(&mut |stmt| {
+                    let items = stmt.items_mut().filter(|item| item.place.variable == variable);
+                    items.for_each(|item| *item = Item::from(variable));
+                });
             }
         })
     };
@@ -155,10 +157,30 @@ pub(super) fn branches_as_stores(editable: &EditableCase) -> Vec<Edit> {
         });
         for (nth, store) in loads.into_iter().enumerate() {
             let before = condition.clone();
-            edits.push(Edit::new(EditKind::BranchToStore(id, nth), move |editable| {
+            edits.push(Edit::new(EditKind::ToStore(id, nth), move |editable| {
                 if matches!(editable.get(id), Some(Stmt::If { condition, .. }) if *condition == before) {
                     let inside = editable.subtree(id)[1..].to_vec();
                     inside.into_iter().for_each(|inner| editable.delete(inner));
+                    editable.change(id, |stmt| *stmt = store.clone());
+                }
+            }));
+        }
+    }
+    edits
+}
+
+/// An allocation that only keeps a structure in use gives way to an assignment to a number in it.
+pub(super) fn allocations_as_stores(editable: &EditableCase) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (id, stmt) in editable.statements() {
+        let Stmt::Object { place, .. } = stmt else { continue };
+        let Type::Structure(structure) = editable.case[place.variable].ty else { continue };
+        for (number, field) in editable.case[structure].members() {
+            let Type::Scalar(scalar) = field.ty else { continue };
+            let (before, place) = (stmt.clone(), Place { fields: vec![number], ..place.variable.into() });
+            let store = Stmt::Assign { place, value: Expr::constant(scalar, scalar.one()) };
+            edits.push(Edit::new(EditKind::ToStore(id, number), move |editable| {
+                if editable.get(id) == Some(&before) {
                     editable.change(id, |stmt| *stmt = store.clone());
                 }
             }));

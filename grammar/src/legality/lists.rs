@@ -146,6 +146,25 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// A task may name the item of its team's reduction only to take part in it. Compilers check that in dead code too.
+    pub(super) fn reduction_items_in_task(&self, task: &Construct) -> Checked {
+        let is_team = |outer: &&Construct| {
+            outer.leaves.iter().any(|leaf| matches!(leaf, Leaf::Parallel | Leaf::For | Leaf::Sections))
+        };
+        let Some(team) = self.enclosing().find(is_team).filter(|_| task.outermost().makes_tasks()) else {
+            return Ok(());
+        };
+        let is_misused = |(sharing, variable): (Sharing, VarId)| {
+            let mut between = self.enclosing().take_while(|outer| !is_team(outer));
+            let mut own = task.sharing().filter(|&(_, listed)| listed == variable);
+            matches!(sharing, Sharing::Reduction(_))
+                && task.named().contains(&variable)
+                && !between.any(|outer| outer.shares(variable))
+                && !own.any(|(sharing, _)| sharing.operator().is_some() || sharing == Sharing::Private)
+        };
+        require(!team.sharing().any(is_misused), Restriction::NestedReduction)
+    }
+
     /// Whether the closest construct to list the variable, within this team, gathers what tasks contribute.
     fn has_task_reduction(&self, joining: &Clause, variable: VarId) -> bool {
         let owner = self.constructs.iter().rev().find(|outer| {

@@ -118,7 +118,7 @@ pub enum Restriction {
     Template,
     /// OpenACC: a loop or a routine has a level that is not free there, or it is unclear whether gangs divide a loop.
     Level,
-    /// OpenACC: a loop does not pass on a reduction that it must, or the result is used before the region has ended.
+    /// A task or a loop does not pass on a reduction that it must. In OpenACC, also a result used before its region has ended.
     NestedReduction,
     /// OpenACC: the version does not say what this feature of the base language means on a device.
     Unspecified,
@@ -298,6 +298,7 @@ impl<'a> Checker<'a> {
         }
         self.nesting(construct)?;
         self.clauses(construct)?;
+        self.reduction_items_in_task(construct)?;
         self.counters_written_back(construct)?;
         self.associated_loops(construct)?;
         self.transformation(construct)?;

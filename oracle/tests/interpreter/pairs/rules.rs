@@ -323,7 +323,7 @@ pairs! {
         reductions::{partial_sum_read, partial_sum_assigned, another_operator,
             inner_clause_with_another_operator}
         ordered::{partial_sum_assigned_in_order, prefix_read_in_the_input_phase}
-        tasks::{task_contributes_without_in_reduction, task_contributes_to_a_threads_copy};
+        tasks::{task_contributes_without_in_reduction};
     LinearStep => loops::{linear_item_not_advanced, linear_item_advanced_by_another_step};
     Unjoined =>
         tasks::{task_outlives_its_target, taskwait_leaves_a_grandchild}
@@ -471,7 +471,8 @@ pairs! {
             plain_loop_of_kernels_with_an_atomic};
     Static(NestedReduction) =>
         openacc::{inner_loop_lacks_the_reduction, two_loops_lack_their_regions_reduction,
-            result_of_gangs_read_in_their_region};
+            result_of_gangs_read_in_their_region}
+        tasks::{task_contributes_to_a_threads_copy, task_that_never_runs_names_a_threads_copy};
     Static(Unspecified) =>
         openacc::{implicit_routine_before_3_3, block_variable_in_kernels};
     UnclearAttachment =>

@@ -83,6 +83,11 @@ pub(super) fn task_contributes_without_in_reduction(side: Side) -> Program {
     summed([task(side.cure(share(InReduction(Plus), X)), [add(X, 1)])])
 }
 
+pub(super) fn task_that_never_runs_names_a_threads_copy(side: Side) -> Program {
+    let store = set(side.pick(X, N), 1);
+    iterations([reduce(Plus, X)], [when(equal(I, -1), [bare(Taskgroup, [task([], [store])])])])
+}
+
 pub(super) fn task_contributes_to_a_threads_copy(side: Side) -> Program {
     let contribution = side.pick(task([], [add(X, I)]), add(X, I));
     iterations([reduce(Plus, X)], [bare(Taskgroup, [contribution])])

@@ -180,3 +180,36 @@ fn a_message_alone_points_to_a_finding_only_if_it_names_a_fault_of_that_compiler
     assert!(!is_named("gcc-c-ice-when-gpu-c00b6377", None), "many defects end in a segmentation fault");
     assert!(!is_named("llvm-c-rejected-sizes-f67367f7", None), "a check may be wrong for several reasons");
 }
+
+#[test]
+fn runs_that_fail_alike_and_need_one_modifier_are_one_defect() {
+    let with = |outcome, ids: &[&str]| {
+        let facts = Vec::from_iter(ids.iter().map(|id| json!({"atom": format!("omp.clause.{id}")})));
+        run_with("c", outcome, json!([{"directives": {"with": ["for"]}, "facts": facts}]))
+    };
+    let dynamic = with("wrong_answer", &["schedule", "schedule.dynamic"]);
+    for (outcome, ids, is_same) in [
+        ("wrong_answer", &["schedule", "schedule.guided"][..], true),
+        ("wrong_answer", &["schedule", "schedule.dynamic", "collapse"], true),
+        ("wrong_answer", &["schedule", "schedule.guided", "collapse"], false),
+        ("crash", &["schedule", "schedule.guided"], false),
+    ] {
+        assert_eq!(dynamic.same_defect_in(&with(outcome, ids)).is_some(), is_same, "{outcome} {ids:?}");
+    }
+}
+
+#[test]
+fn a_runtimes_complaint_joins_programs_of_which_one_needs_more_but_a_kernels_fault_does_not() {
+    let failing = |key: &str, language, clauses: &[&str]| {
+        let facts = Vec::from_iter(clauses.iter().map(|id| json!({"atom": format!("omp.clause.{id}")})));
+        let mut finding =
+            run_with(language, "run_error", json!([{"directives": {"with": ["for"]}, "facts": facts}]));
+        finding.failure.key = key.into();
+        finding
+    };
+    let is_same =
+        |key| failing(key, "c", &[]).same_defect_in(&failing(key, "fortran", &["collapse"])).is_some();
+    assert!(
+        is_same("libgomp: the object is already mapped") && !is_same("libgomp: an illegal memory access")
+    );
+}

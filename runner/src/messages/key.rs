@@ -66,6 +66,12 @@ const IN_ANY_KEY: &[(&str, &str)] = &[
     (r"(Unexpected !\$(?:OMP|ACC) END )[A-Z ]+ statement", "${1}NAME statement"),
     // These frames of GCC only tell how deep the statement is nested.
     (r"(\| gimplify_expr)(?: \| (?:gimplify_(?:expr|stmt|and_add|body|function_tree)|cgraph_node::analyze)\b)+", "$1"),
+    // clang has a function for each directive, and for each kind of loop.
+    (r"(EmitOMPTarget)(?:Teams|Parallel|Simd)\w*(Directive)", "$1$2"),
+    (r"EmitOMP(?:Worksharing|Distribute)Loop(?: \|.*)?", "EmitOMPLoop"),
+    // One check names whichever directive or clause it meets.
+    (r"(^construct |closely nested inside |mappable type in )'[a-z ]+'", "$1'NAME'"),
+    (r"(closely nested inside 'NAME' region);.*", "$1"),
     // GCC adds this to any error in a template.
     (r" \[-Wtemplate-body\]", ""),
 ];
@@ -215,6 +221,10 @@ mod tests {
                 "fault | gimplify_expr | gimplify_stmt | gimplify_expr",
                 "fault | gimplify_expr | gimplify_body",
             ),
+            ("dump | EmitOMPTargetDirective", "dump | EmitOMPTargetTeamsDistributeDirective"),
+            ("dump | EmitOMPWorksharingLoop | emitInlinedDirective", "dump | EmitOMPDistributeLoop | other"),
+            ("construct 'parallel loop' not allowed", "construct 'tile' not allowed"),
+            ("closely nested inside 'target' region; perhaps", "closely nested inside 'teams' region"),
             ("at /build/a/lib/Sema.cpp:12", "at ../lib/Sema.cpp:14"),
         ] {
             assert_eq!(normalise(one), normalise(other));

@@ -22,6 +22,11 @@ static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
     .unwrap()
 });
 
+/// What a runtime says of any kernel that went wrong. Its other messages complain of one particular thing.
+static KERNEL_FAULT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"illegal|misaligned|launch failure|Failure to|exit status|no RESULT").unwrap()
+});
+
 /// What is known of a failure so far.
 pub(crate) struct Mark<'a> {
     pub scope: &'a Scope,
@@ -97,9 +102,29 @@ impl Finding {
         Some([self.narrow_trigger()?, mark.trigger.filter(|_| mark.is_fully_reduced)?])
     }
 
+    fn needs_beside(&self, mark: &Mark) -> Option<[Needs; 2]> {
+        self.triggers_beside(mark).map(|both| both.map(|it| Needs::of(it, self.failure.stage)))
+    }
+
     fn likeness_to(&self, mark: &Mark) -> Likeness {
-        let needs = self.triggers_beside(mark).map(|both| both.map(|it| Needs::of(it, self.failure.stage)));
-        needs.map_or(Likeness::Unknown, |[one, other]| one.likeness(&other))
+        self.needs_beside(mark).map_or(Likeness::Unknown, |[one, other]| one.likeness(&other))
+    }
+
+    /// Whether the two fail in the same way, and have something telling in common. Then each may need more besides.
+    fn shares_symptom_with(&self, mark: &Mark) -> bool {
+        let is_alike = self.failure.is_like(mark.failure) && self.model() == mark.scope.model;
+        let Some([needs, other]) = is_alike.then(|| self.needs_beside(mark)).flatten() else { return false };
+        let is_complaint =
+            self.failure.outcome == Outcome::RunError && !KERNEL_FAULT.is_match(&self.failure.key);
+        match self.failure.stage {
+            Stage::Run if is_complaint && needs.nests_with(&other) => true,
+            Stage::Run => {
+                self.has_front_end_of(mark)
+                    && (needs.shares_modifier_with(&other) && needs.nests_with(&other)
+                        || needs.differs_only_in_modifiers_from(&other))
+            }
+            _ => needs.shares_modifier_with(&other),
+        }
     }
 
     /// Whether the message alone makes it likely that the failure is of this defect.
@@ -129,6 +154,11 @@ impl Finding {
         !differs_in_language && self.likeness_to(mark) >= least
     }
 
+    /// There, a like failure is another defect.
+    fn passes_in(&self, scope: &Scope) -> bool {
+        self.was_tried_in(scope) && !self.shows_in(scope)
+    }
+
     fn has_front_end_of(&self, mark: &Mark) -> bool {
         mark.scope.language.base() == self.scope.language.base()
     }
@@ -149,8 +179,8 @@ impl Finding {
         let are_named_crashes =
             [failure, other].iter().all(|each| each.outcome == Outcome::Ice && names_its_fault(each));
         let fail_alike = match (failure.stage, &cure) {
-            // These are a matter of the back end, which the languages share.
-            (Stage::Run, Some(Cure::WidenInteger | Cure::DropInnerSimd)) => is_same_model,
+            // These are a matter of the back end, which the languages and the models share.
+            (Stage::Run, Some(Cure::WidenInteger | Cure::DropInnerSimd)) => true,
             (Stage::Run, Some(_)) => has_same_front_end && is_same_model && failure.outcome == other.outcome,
             // Wrong code may print a wrong value in one program, and crash or hang in the next.
             (Stage::Run, None) => has_same_front_end && is_near(is_same_model),
@@ -165,12 +195,10 @@ impl Finding {
                     && (cure.is_some() || is_near(false))
             }
         };
-        // Where this finding's program passes, the other is another defect.
-        let passes_there = self.was_tried_in(mark.scope) && !self.shows_in(mark.scope);
         cure == other_cure
             && (failure.stage == Stage::Run, failure.cause) == (other.stage == Stage::Run, other.cause)
             && fail_alike
-            && !passes_there
+            && !self.passes_in(mark.scope)
     }
 
     pub(crate) fn covers(&self, mark: &Mark) -> bool {
@@ -201,7 +229,8 @@ impl Finding {
             && (self.may_explain(mark.failure) && (both_erratic || by_trigger)
                 || both_unbuilt && by_trigger
                 || self.shares_message_with(mark)
-                || self.shares_cure_with(mark))
+                || self.shares_cure_with(mark)
+                || self.shares_symptom_with(mark) && !self.passes_in(mark.scope))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use offuzz_grammar::openacc::AccLeaf;
 use offuzz_grammar::pattern::Fact;
-use offuzz_grammar::{Atom, ClauseKind, Form, Leaf, Pattern};
+use offuzz_grammar::{Atom, ClauseKind, Form, Keyword, Leaf, Pattern};
 use offuzz_oracle::Stage;
 
 use crate::vocabulary::only_moves_data;
@@ -45,8 +45,11 @@ impl Needs {
             .chain(sites.iter().flat_map(|site| site.facts.iter().copied()))
             .chain(trigger.declares.iter().flatten().copied())
             .chain(trigger.anywhere.iter().copied().map(Fact::Atom));
-        let leaves =
-            leaves.map(|&leaf| Need::Leaf(if leaf.core() == Leaf::Atomic { Leaf::Atomic } else { leaf }));
+        let leaves = leaves.map(|&leaf| match leaf {
+            _ if leaf.core() == Leaf::Atomic => Need::Leaf(Leaf::Atomic),
+            _ if leaf.transforms_loops() => Need::Clause(Atom::Clause(ClauseKind::Sizes)),
+            _ => Need::Leaf(leaf),
+        });
         for need in leaves.chain(facts.filter_map(|fact| Need::of(fact, stage))) {
             if !needs.contains(&need) {
                 needs.push(need);
@@ -58,6 +61,27 @@ impl Needs {
     /// Whether it names more than directives and the shapes of operands.
     pub(crate) fn is_particular(&self) -> bool {
         self.0.iter().any(Need::is_particular)
+    }
+
+    /// Whether one needs all that the other does, and that is something.
+    pub(crate) fn nests_with(&self, other: &Needs) -> bool {
+        let is_within = |inner: &Needs, outer: &Needs| {
+            !inner.0.is_empty() && inner.0.iter().all(|need| outer.0.contains(need))
+        };
+        is_within(self, other) || is_within(other, self)
+    }
+
+    pub(crate) fn shares_modifier_with(&self, other: &Needs) -> bool {
+        self.0.iter().any(|need| need.is_modifier() && other.0.contains(need))
+    }
+
+    /// As two kinds of schedule do.
+    pub(crate) fn differs_only_in_modifiers_from(&self, other: &Needs) -> bool {
+        let adds_only_modifiers = |one: &Needs, other: &Needs| {
+            one.0.iter().any(Need::is_modifier)
+                && one.0.iter().all(|need| need.is_modifier() || other.0.contains(need))
+        };
+        adds_only_modifiers(self, other) && adds_only_modifiers(other, self)
     }
 
     pub(crate) fn likeness(&self, other: &Needs) -> Likeness {
@@ -102,11 +126,17 @@ impl Need {
             }
             Atom::Clause(kind) if only_moves_data(kind) => None,
             Atom::Clause(ClauseKind::Enter | ClauseKind::DeclareTo) => None,
+            // All loop transformations count as one need.
+            Atom::Clause(ClauseKind::Sizes | ClauseKind::Partial | ClauseKind::Full) => None,
             Atom::Clause(kind) if kind.core() != ClauseKind::Map => {
                 Some(Need::Clause(Atom::Clause(kind.core())))
             }
             // A selector says only how the program came to its directive, unless the wrong one was chosen.
             Atom::Keyword(ClauseKind::When, _) if stage != Stage::Run => None,
+            // With each of these, host and device choose different directives.
+            Atom::Keyword(kind @ ClauseKind::When, Keyword::Host | Keyword::Gpu) => {
+                Some(Need::Clause(Atom::Keyword(kind, Keyword::Nohost)))
+            }
             Atom::Keyword(kind, keyword) => Some(Need::Clause(Atom::Keyword(in_core(kind), keyword))),
             Atom::Clause(_) | Atom::Argument(_) | Atom::Number(_) | Atom::DirectiveName(_) => {
                 Some(Need::Clause(atom))
@@ -117,6 +147,10 @@ impl Need {
             Atom::Form(form) if is_incidental(form) => None,
             Atom::Form(_) | Atom::SyntaxForm(_) | Atom::Option(_) => Some(Need::Feature(atom)),
         }
+    }
+
+    fn is_modifier(&self) -> bool {
+        matches!(self, Need::Clause(Atom::Keyword(..)))
     }
 
     fn is_particular(&self) -> bool {

@@ -164,8 +164,9 @@ impl<'a> Triage<'a> {
                 self.claims.borrow().contains_key(signature) || self.refused.borrow().contains_key(signature);
             !is_locked && self.health.is_healthy(variant)
         };
-        let follow_up =
-            due.1.iter().find(|follow_up| !needs_gpu && is_free(&follow_up.finding, follow_up.variant));
+        let follow_up = due.1.iter().find(|follow_up| {
+            follow_up.needs_gpu == needs_gpu && is_free(&follow_up.finding, follow_up.variant)
+        });
         let queue = queue.borrow();
         let has_hang = needs_gpu && self.claims.borrow().values().any(|claim| claim.hangs_on_gpu);
         follow_up.cloned().map(Work::FollowUp).or_else(|| {

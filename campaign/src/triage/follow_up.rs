@@ -16,6 +16,8 @@ pub(super) struct FollowUp {
     pub kind: Kind,
     pub finding: Signature,
     pub variant: usize,
+    /// Such checks wait for the GPU for long, and must not take the places of jobs that only build.
+    pub needs_gpu: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, VariantArray)]
@@ -34,6 +36,11 @@ type Amendment = Box<dyn FnOnce(&mut Finding) + Send>;
 type Checked = (Amendment, Check);
 
 impl FollowUp {
+    pub(super) fn new(kind: Kind, finding: &Finding, variants: &[Variant], variant: usize) -> FollowUp {
+        let needs_gpu = !finding.fails_to_build() && variants[variant].gpu.is_some();
+        FollowUp { kind, finding: finding.signature.clone(), variant, needs_gpu }
+    }
+
     pub(super) fn all_due(index: &Index, variants: &[Variant]) -> Vec<FollowUp> {
         let mut due = Vec::new();
         for entry in index.entries().all() {
@@ -45,11 +52,7 @@ impl FollowUp {
             };
             for (place, variant) in variants.iter().enumerate() {
                 let kinds = kinds.iter().filter(|kind| kind.is_due(&entry.finding, variant));
-                due.extend(kinds.map(|&kind| FollowUp {
-                    kind,
-                    finding: entry.finding.signature.clone(),
-                    variant: place,
-                }));
+                due.extend(kinds.map(|&kind| FollowUp::new(kind, &entry.finding, variants, place)));
             }
         }
         due
@@ -94,7 +97,7 @@ impl Kind {
 impl Triage<'_> {
     /// False if the variant paused meanwhile.
     pub(super) async fn follow_up(&self, follow_up: &FollowUp, job: Arc<Executor>) -> Result<bool> {
-        let FollowUp { kind, ref finding, variant: place } = *follow_up;
+        let FollowUp { kind, ref finding, variant: place, .. } = *follow_up;
         let is_due = |finding: &Finding| kind.is_due(finding, &self.context.variants[place]);
         let Some(draft) = self.context.index.borrow().draft(finding).filter(|draft| is_due(&draft.finding))
         else {

@@ -65,7 +65,7 @@ impl Triage<'_> {
     ) -> Result<bool> {
         let findings = self.context.index.borrow().findings();
         for finding in findings.iter().filter(|finding| is_meant(finding)) {
-            let follow_up = FollowUp { kind: Kind::Recheck, finding: finding.signature.clone(), variant };
+            let follow_up = FollowUp::new(Kind::Recheck, finding, &self.context.variants, variant);
             if !self.follow_up(&follow_up, job.clone()).await? {
                 return Ok(false);
             }

@@ -40,7 +40,7 @@ fn planted_by(script: &str, atom: &str, suits: impl Fn(&str) -> bool) -> Draft {
     let caught = rig.only_draft();
     assert_eq!((caught.field("toolchain"), caught.field("outcome")), ("planted", "wrong_answer"));
     let last = atom.rsplit('+').next().unwrap();
-    assert!(caught.result["atoms"].as_array().unwrap().contains(&last.into()));
+    assert!(caught.result["atoms"].as_array().unwrap().contains(&last.into()), "{}", caught.page());
     assert!(caught.page().contains("behaves incorrectly (planted); correct (sound)"), "{}", caught.page());
     assert!(caught.result["program"]["lines"].as_u64().unwrap() <= 25, "{}", caught.page());
     assert!(caught.has_passing_control(), "{}", caught.page());
@@ -68,12 +68,15 @@ fn firstprivate_turned_into_private() {
 
 #[test]
 fn stride_of_an_update_ignored() {
-    // clang-22 gets few strided updates right: those without an offset or a computed length.
+    // clang-22 gets few strided updates right: those of one dimension, without an offset or a computed length.
     let is_plain = |section: &str| {
         let parts = Vec::from_iter(section.split(']').next().unwrap().split(':'));
         parts.len() != 3 || parts[0] == "0" && parts[1].parse::<u32>().is_ok()
     };
-    let has_plain_strides = |program: &str| program.split('[').skip(1).all(is_plain);
+    let has_plain_strides = |program: &str| {
+        program.split('[').skip(1).all(is_plain)
+            && !program.lines().any(|line| line.contains("update") && line.contains("]["))
+    };
     let draft = wrong_answer(
         r"s/(\[[0-9]+:[^]:]+):[0-9]+\]/\1]/g",
         "form.omp.target_update_strided",

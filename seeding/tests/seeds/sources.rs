@@ -12,8 +12,7 @@ fn is_of_directive(id: &str) -> bool {
 
 fn depth(block: &[Stmt]) -> usize {
     let of = |stmt: &Stmt| {
-        usize::from(stmt.as_construct().is_some())
-            + stmt.blocks().into_iter().map(|inner| depth(inner)).max().unwrap_or(0)
+        usize::from(stmt.as_construct().is_some()) + stmt.blocks().into_iter().map(depth).max().unwrap_or(0)
     };
     block.iter().map(of).max().unwrap_or(0)
 }

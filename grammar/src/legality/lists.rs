@@ -151,9 +151,7 @@ impl Checker<'_> {
         let is_team = |outer: &&Construct| {
             outer.leaves.iter().any(|leaf| matches!(leaf, Leaf::Parallel | Leaf::For | Leaf::Sections))
         };
-        let Some(team) = self.enclosing().find(is_team).filter(|_| task.outermost().makes_tasks()) else {
-            return Ok(());
-        };
+        let Some(team) = self.enclosing().find(is_team) else { return Ok(()) };
         let is_misused = |(sharing, variable): (Sharing, VarId)| {
             let mut between = self.enclosing().take_while(|outer| !is_team(outer));
             let mut own = task.sharing().filter(|&(_, listed)| listed == variable);

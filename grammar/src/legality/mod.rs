@@ -298,7 +298,9 @@ impl<'a> Checker<'a> {
         }
         self.nesting(construct)?;
         self.clauses(construct)?;
-        self.reduction_items_in_task(construct)?;
+        if construct.outermost().makes_tasks() {
+            self.reduction_items_in_task(construct)?;
+        }
         self.counters_written_back(construct)?;
         self.associated_loops(construct)?;
         self.transformation(construct)?;

@@ -3,6 +3,7 @@
 use offuzz_grammar::{Atom, ClauseKind as Kind, Language, Leaf, Reduction};
 use strum::VariantArray;
 
+use super::directive_names::DECLARE_REDUCTION;
 use super::directive_names::{DECLARE_MAPPER, is_word_of_name};
 use super::expression::expression;
 use super::selector::selector_ids;
@@ -98,7 +99,7 @@ impl Reader<'_> {
             let name = pieces.pop().unwrap_or_default().concat();
             match operator(&name) {
                 Some(op) => self.add_atom(true, Atom::Operator(kind, op)),
-                None => self.add(!name.is_empty(), "omp.directive.declare_reduction"),
+                None => self.add(!name.is_empty(), DECLARE_REDUCTION),
             }
         }
         let mut has_type = false;

@@ -12,6 +12,7 @@ pub(super) static NAMES: LazyLock<HashMap<String, Id>> = LazyLock::new(|| {
 });
 pub(super) static WORDS_OF_NAMES: LazyLock<HashSet<&str>> =
     LazyLock::new(|| names_after(DIRECTIVE).flat_map(|name| name.split('_')).collect());
+pub(super) const DECLARE_REDUCTION: Id = "omp.directive.declare_reduction";
 pub(super) const ALLOCATE: Id = "omp.directive.allocate";
 pub(super) const DECLARE_MAPPER: Id = "omp.directive.declare_mapper";
 pub(super) const METADIRECTIVE: Id = "omp.directive.metadirective";

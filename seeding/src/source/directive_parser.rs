@@ -6,13 +6,12 @@ use std::sync::LazyLock;
 use offuzz_grammar::{Atom, ClauseKind as Kind, DIRECTIVES, Form, Language, Leaf, SyntaxForm};
 
 use super::clause;
-use super::directive_names::{DECLARE_MAPPER, NAMES, WORDS_OF_NAMES, is_word_of_name};
+use super::directive_names::{DECLARE_MAPPER, DECLARE_REDUCTION, NAMES, WORDS_OF_NAMES, is_word_of_name};
 use super::metadirective;
 use super::syntax::Directive;
 use super::tokens::{Tokens, bracketed, is_name};
 use crate::vocabulary::{self, CLAUSE, DIRECTIVE, names_after};
 
-const DECLARE_REDUCTION: &str = "omp.directive.declare_reduction";
 /// The longest name has seven words.
 const MOST_WORDS: usize = 10;
 const LONGEST_RUN: usize = 100;

@@ -154,11 +154,6 @@ impl Finding {
         !differs_in_language && self.likeness_to(mark) >= least
     }
 
-    /// There, a like failure is another defect.
-    fn passes_in(&self, scope: &Scope) -> bool {
-        self.was_tried_in(scope) && !self.shows_in(scope)
-    }
-
     fn has_front_end_of(&self, mark: &Mark) -> bool {
         mark.scope.language.base() == self.scope.language.base()
     }
@@ -198,7 +193,6 @@ impl Finding {
         cure == other_cure
             && (failure.stage == Stage::Run, failure.cause) == (other.stage == Stage::Run, other.cause)
             && fail_alike
-            && !self.passes_in(mark.scope)
     }
 
     pub(crate) fn covers(&self, mark: &Mark) -> bool {
@@ -225,12 +219,12 @@ impl Finding {
                 && (failure.outcome, failure.stage) == (mark.failure.outcome, mark.failure.stage)
                 && failure.cause != Cause::Environment
         });
+        let passes_there = self.was_tried_in(mark.scope) && !self.shows_in(mark.scope);
         self.scope.has_family_of(mark.scope)
             && (self.may_explain(mark.failure) && (both_erratic || by_trigger)
                 || both_unbuilt && by_trigger
                 || self.shares_message_with(mark)
-                || self.shares_cure_with(mark)
-                || self.shares_symptom_with(mark) && !self.passes_in(mark.scope))
+                || !passes_there && (self.shares_cure_with(mark) || self.shares_symptom_with(mark)))
     }
 }
 
